@@ -51,9 +51,9 @@ class RunningNode:
 
 
 @contextmanager
-def running_node(namespace=None, **parameters):
-    """Starts sense_node with LIGHT and `parameters`, and stops it as Ctrl-C does."""
-    namespace, parameters = namespace or new_namespace(), {**LIGHT, **parameters}
+def running_node(namespace=None, base=LIGHT, **parameters):
+    """Starts sense_node with `parameters` over `base`, and stops it as Ctrl-C does."""
+    namespace, parameters = namespace or new_namespace(), {**base, **parameters}
     with tempfile.NamedTemporaryFile("w") as log, node_process(namespace, parameters, log) as process:
         yield RunningNode(namespace, process, parameters, Path(log.name))
 

@@ -65,6 +65,17 @@ def test_a_managed_node_on_sim_time_from_unconfigured_to_ctrl_c():
         assert node.process.wait(60) == 0 and "Traceback" not in node.log[logged:]
 
 
+def test_the_node_on_default_settings_and_the_default_transport(monkeypatch):
+    monkeypatch.delenv("FASTRTPS_DEFAULT_PROFILES_FILE")
+    with running_node(base={}) as node, Wire(node) as wire:
+        wire.ask("motorcycle", "floor")
+        label, markers = wire.segment(LEFT, RIGHT, "label", "markers", calibration=CALIBRATION)
+        assert (pixels_of(label)[270:340, 320:430] == 0).mean() > 0.9
+        assert (pixels_of(label)[460:495, 50:450] == 1).mean() > 0.8
+        assert any(marker.text.startswith("motorcycle 2.") for marker in markers.markers)
+        assert wire.status()["frames_refused"] == "0" and "ERROR" not in node.log
+
+
 def test_devlmatch_runs_beside_sense_on_the_left_image_and_gives_3d_with_depth():
     with (
         running_node(queries="floor") as sense,
