@@ -33,10 +33,12 @@ setup(
         ("share/sense_ros/config", glob("config/*.*")),
     ],
     install_requires=[
+        "apsw",
         'backports.zstd; python_version < "3.14"',
         "huggingface_hub",
         "jinja2",
         "lz4",
+        "mcap>=1.2",
         "numpy>=1.21",
         "open_clip_torch>=2.29",
         "opencv-python-headless>=4.11",  # older ones decode half a JPEG without a word
@@ -49,6 +51,7 @@ setup(
         "safetensors",
         "torch>=2.6",
         "tqdm",
+        "zstandard",
     ],
     extras_require={**EXTRAS, "all": sorted({name for names in EXTRAS.values() for name in names})},
     entry_points={

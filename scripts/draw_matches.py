@@ -2,7 +2,6 @@
 
 import argparse
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import torch
@@ -10,12 +9,11 @@ import torch.nn.functional as F
 from PIL import Image, ImageDraw
 from skimage import data
 
-from sense_ros.inference.windows import to_pixels, working_size
+from sense_ros.inference.overlay import draw_overlay
+from sense_ros.inference.windows import to_pixels, working_shape
 from sense_ros.models.devlmatch.matching import match, similarities
 from sense_ros.models.loading import load_model
 from sense_ros.models.text import PROMPTED
-from sense_ros.models.vision import PATCH
-from sense_ros.outputs.overlay import draw_overlay
 from sense_ros.queries import parse_queries
 from sense_ros.training.devlmatch.language import Language
 from sense_ros.training.lexicon import Lexicon
@@ -28,7 +26,12 @@ CAPTION = 22
 
 @torch.no_grad()
 def draw(model, language: Language, name: str, photo: np.ndarray) -> np.ndarray:
-    head, size, row = model.head, working_size(*photo.shape[:2], 352, 0), torch.tensor([language.classes.index(name)])
+    patch = model.encoder.patch
+    head, size, row = (
+        model.head,
+        working_shape(*photo.shape[:2], 352, 0, patch),
+        torch.tensor([language.classes.index(name)]),
+    )
     pixels = to_pixels(torch.tensor(photo), size)
     scene = head.see(pixels, model.encoder(pixels), pixels[:, :1])
     inside = sum(head.token_logits(scene, model.text([name])[None, :, PROMPTED]))[0, 0] > 0
@@ -46,10 +49,10 @@ def draw(model, language: Language, name: str, photo: np.ndarray) -> np.ndarray:
     parts = list(dict.fromkeys(words["parts"]))
     label = torch.full(inside.shape, 255)
     label[inside] = torch.tensor([parts.index(part) for part in words["parts"]])[members.argmax(0)]
-    label = label.view(size[0] // PATCH, -1).byte().numpy().repeat(PATCH, 0).repeat(PATCH, 1)
+    label = label.view(size[0] // patch, -1).byte().numpy().repeat(patch, 0).repeat(patch, 1)
     image = pixels[0].permute(1, 2, 0).mul(255).byte().contiguous().numpy()
     vocabulary = parse_queries([f"{name} {part}" for part in parts])
-    overlay = draw_overlay(SimpleNamespace(image=image, label=label, mask=label != 255, vocabulary=vocabulary))
+    overlay = draw_overlay(image, label, vocabulary)
     picture = Image.fromarray(np.pad(overlay, ((0, CAPTION), (0, 4), (0, 0)), constant_values=255))
     ImageDraw.Draw(picture).text((4, size[0] + 3), "states: " + ", ".join(words["states"]), "black", font_size=14)
     return np.array(picture)

@@ -9,3 +9,6 @@ Rgb: TypeAlias = NDArray[Any]  # H×W×3 uint8
 Floats: TypeAlias = NDArray[Any]  # float32
 Ids: TypeAlias = NDArray[Any]  # unsigned integers
 Mask: TypeAlias = NDArray[Any]  # bool
+
+Shape: TypeAlias = tuple[int, int]  # height, width
+Size: TypeAlias = tuple[int, int]  # width, height

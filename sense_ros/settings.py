@@ -1,4 +1,7 @@
-"""The one definition behind Segmenter's keywords, the ROS parameters and the command-line flags."""
+"""The one definition behind Segmenter's keywords, the ROS parameters and the command-line flags.
+
+Users see flat names, and each layer takes its own group.
+"""
 
 import os
 from collections.abc import Mapping
@@ -20,19 +23,23 @@ PRESETS: dict[str, dict[str, Any]] = {
               "right_scale": 1.0, "refine": "densecrf", "matcher_width": 0, "precision": "float32"},
 }  # fmt: skip
 PRESET_SETTINGS = frozenset(PRESETS["default"])
-# A change to one of these loads the model again, which takes seconds.
-RELOADING_SETTINGS = frozenset({"model", "weights", "device", "engine", "precision", "threads"})
 
 
-class Settings(Schema):
-    """A setting in PRESET_SETTINGS follows the preset when it is left out or given as "preset"."""
-
-    model: Literal["sense", "devlmatch"] = Field("sense", description="The architecture.")
+class _Task(Schema):
     preset: Literal["default", "fast", "paper"] = Field("default", description="The balance of speed and accuracy.")
     queries: str | tuple[str, ...] | dict[str, Any] = Field(
         "", description="What to look for: words split by commas, a JSON list or object, or a vocabulary YAML file."
     )
-    threshold: float = Field(0.5, ge=0, le=1, description="Least confidence that gets a label; 0 labels every pixel.")
+
+
+class _Threaded(Schema):
+    threads: int = Field(0, ge=0, le=256, description="CPU threads for the network; 0 takes every core.")
+
+
+class NetworkSettings(_Threaded):
+    """All cameras share these. A change to one loads the model again, which takes seconds."""
+
+    model: Literal["sense", "devlmatch"] = Field("sense", description="The architecture.")
     weights: str = Field(
         "default",
         min_length=1,
@@ -45,9 +52,9 @@ class Settings(Schema):
     precision: Precision = Field(
         description="The image encoder's arithmetic; half is float16 on CUDA and bfloat16 on a CPU."
     )
-    threads: int = Field(0, ge=0, le=256, description="CPU threads for the network; 0 takes every core.")
-    memory_budget: int = Field(512, ge=16, le=65536, description="Megabytes for one batch of windows or queries.")
 
+
+class WindowSettings(Schema):
     resolution: int = Field(ge=0, le=4096, description="Short side at which the network sees the image; 0 is native.")
     max_tokens: int = Field(
         ge=0, le=65536, description="Most 16x16 patches a frame, which lowers the resolution if need be; 0 is no cap."
@@ -64,8 +71,10 @@ class Settings(Schema):
     right_scale: float = Field(
         ge=0, le=1, description="Size at which CLIP sees the right view, relative to the left; 0 leaves it out."
     )
-    refine: Literal["none", "affinity", "densecrf"] = Field(description="How masks are fitted to edges.")
+    memory_budget: int = Field(512, ge=16, le=65536, description="Megabytes for one batch of windows or queries.")
 
+
+class RigSettings(_Threaded):
     matcher: Literal["auto", "sgbm", "census", "onnx", "disparity", "depth", "none"] = Field(
         "auto", description="Where disparity comes from; auto is sgbm on a CPU and census on CUDA."
     )
@@ -74,11 +83,19 @@ class Settings(Schema):
     max_disparity: int = Field(
         0, ge=0, le=1024, description="Largest disparity sought, in image pixels; 0 takes a sixth of the width."
     )
-
     rectify: bool = Field(False, description="Rectify raw images with the calibration.")
     baseline: float = Field(0.0, ge=0, le=10, description="Metres between the cameras; 0 takes the calibration's.")
+
+
+class LabelSettings(Schema):
+    threshold: float = Field(0.5, ge=0, le=1, description="Least confidence that gets a label; 0 labels every pixel.")
+    refine: Literal["none", "affinity", "densecrf"] = Field(description="How masks are fitted to edges.")
     min_range: float = Field(0.0, ge=0, description="Metres; nearer pixels get no label. Needs depth or calibration.")
     max_range: float = Field(0.0, ge=0, description="Metres; farther pixels get no label. 0 is no limit.")
+
+
+class Settings(RigSettings, WindowSettings, NetworkSettings, LabelSettings, _Task):
+    """A setting in PRESET_SETTINGS follows the preset when it is left out or given as "preset"."""
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> "Settings":

@@ -78,6 +78,15 @@ class Wire(Client):
             self._heard[output] = self.listen(output)
         return self._heard[output]
 
+    def call(self, kind, service, **fields):
+        """Calls one of the node's services."""
+        client = self.node.create_client(kind, f"{self._name}/{service}")
+        self.wait_for(client.service_is_ready, f"the service {service}")
+        future = client.call_async(kind.Request(**fields))
+        self.wait_for(future.done, f"an answer from {service}")
+        self.node.destroy_client(client)
+        return future.result()
+
     def try_to_set(self, **values):
         self._changed |= values.keys()
         parameters = [Parameter(name, value=value).to_parameter_msg() for name, value in values.items()]

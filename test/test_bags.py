@@ -71,6 +71,21 @@ def test_damage_in_the_middle_is_reported(tmp_path):
     assert read(path) == (list(range(6)), ["drive.bag is damaged; 6 of 12 messages could be read"])
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_random_damage_gives_frames_or_a_message_and_never_a_crash(whole, tmp_path, seed):
+    source, random = storage_file(whole), np.random.default_rng(seed)
+    content = np.frombuffer(source.read_bytes(), np.uint8).copy()
+    # Both ends hold the headers and the index.
+    places = random.integers(-1500, 1500, 6)
+    content[places] = random.integers(0, 256, len(places))
+    (tmp_path / source.name).write_bytes(content[: len(content) - seed % 2 * 2000].tobytes())
+    try:
+        with open_bag(tmp_path / source.name) as bag:
+            assert len(list(bag.records(bag.types))) <= 13
+    except SenseError as error:
+        assert "no message" in str(error)
+
+
 def test_messages_left_in_the_write_ahead_log_are_read(tmp_path):
     source = storage_file(write_bag(tmp_path / "drive", entries(), "sqlite3"))
     with closing(sqlite3.connect(source, isolation_level=None)) as database:

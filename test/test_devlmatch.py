@@ -127,7 +127,7 @@ def test_the_shipped_head_was_trained_without_vocs_unseen_classes(segmenter):
     assert (recipe.unseen, recipe.matching.setting, recipe.model) == (voc.UNSEEN, "inductive", head.config)
     lexicon = Lexicon.shipped()
     assert all(lexicon.is_among(name, recipe.unseen) for name in ("couch", "tv", "television", "Potted plant"))
-    unseen = segmenter._engine.model.text([*voc.UNSEEN, "couch", "television"])[:, PROMPTED]
+    unseen = segmenter.setup.network.engine.model.text([*voc.UNSEEN, "couch", "television"])[:, PROMPTED]
     assert (unseen @ head.prior.background.T).max() < 0.99
 
 

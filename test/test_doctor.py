@@ -9,6 +9,7 @@ import pytest
 import torch
 
 from sense_ros.camera.sample import CALIBRATION, sample_pair
+from sense_ros.camera.topics import Topics
 from sense_ros.cli.checks import installation
 from sense_ros.cli.main import main
 from sense_ros.settings import Settings
@@ -98,8 +99,7 @@ def test_a_cameras_faults_are_named(fault, expected):
     def is_named(findings):
         return all(any(level == one.level and text in one.text for one in findings) for level, text in expected)
 
-    topics = {side: f"{namespace}/{side}/image_rect" for side in ("left", "right")}
-    topics |= {f"{side}_info": f"{namespace}/{side}/camera_info" for side in ("left", "right")}
+    topics = Topics(*(f"{namespace}/{side}/image_rect" for side in ("left", "right")))
     with Client(namespace) as camera:
         (player := threading.Thread(target=play, args=[camera])).start()
         try:

@@ -12,6 +12,7 @@ from sense_ros.cli.main import main
 from sense_ros.evaluation.bench import agreement
 from sense_ros.inference.affinity import refine_by_affinity
 from sense_ros.inference.engines.choice import PACKAGES, choose, lacking
+from sense_ros.inference.engines.engine import Engine
 from sense_ros.inference.engines.graphs import HEAD_INPUTS, HeadGraph
 from sense_ros.inference.engines.onnx_runtime import tensorrt_options
 from sense_ros.inference.windows import to_pixels
@@ -80,7 +81,7 @@ def test_torch_serves_while_the_engine_builds(tmp_path, monkeypatch, motorcycle,
     monkeypatch.setenv("SENSE_ROS_CACHE", str(tmp_path))
     caplog.set_level("INFO", "sense_ros")
     segmenter = Segmenter(engine="openvino", preset="fast", queries="motorcycle")
-    segmenter.background_builds = True
+    monkeypatch.setattr(Engine, "background", True)
     meanwhile = segmenter.segment(motorcycle[0]).mask
     assert "torch serves meanwhile" in caplog.text
     for _ in range(600):

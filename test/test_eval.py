@@ -92,7 +92,7 @@ def test_a_phrase_set_is_scored_by_its_own_phrases(folder):
 def test_only_the_worst_frames_are_kept(segmenter, motorcycle):
     result, worst = segmenter.segment(motorcycle[0][::8, ::8], None, "floor"), WorstFrames(2)
     for name, score in {"a": 50, "b": None, "c": 70, "d": 10, "e": 60}.items():
-        worst.offer(score, name, result, result.label)
+        worst.offer(score, name, result, result.label, result.vocabulary)
     assert [name for _, name, _ in worst.rows] == ["d", "a"]
 
 

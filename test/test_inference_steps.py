@@ -14,15 +14,15 @@ SIDES = st.integers(1, 2500)
 @given(SIDES, SIDES, st.sampled_from(list(PRESETS)))
 def test_windows_cover_the_frame_and_their_shares_sum_to_one(height, width, preset):
     settings = Settings.of({"preset": preset})
-    windows = Windows.plan(height, width, settings, 352)
+    windows = Windows.plan(height, width, settings, 352, 16)
     total = torch.zeros(windows.frame[0] // 4, windows.frame[1] // 4)
     for index, share in enumerate(windows.shares(4, torch.device("cpu"))):
         windows.view(total, index, 4).add_(share[0])
     torch.testing.assert_close(total, torch.ones_like(total))
     if preset == "paper":
-        assert windows.size == (352, 352)
+        assert windows.shape == (352, 352)
     else:
-        assert max(windows.size) <= settings.window
+        assert max(windows.shape) <= settings.window
         assert windows.frame[0] * windows.frame[1] <= 256 * settings.max_tokens
 
 

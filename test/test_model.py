@@ -6,9 +6,10 @@ from safetensors.torch import save_file
 
 from sense_ros import SenseError
 from sense_ros.inference.windows import to_pixels
+from sense_ros.models.backbone import BACKBONES, PIXEL_STATISTICS
 from sense_ros.models.checkpoint import load_head, read_tensors, save_head
-from sense_ros.models.clip import BACKBONES, load_clip
 from sense_ros.models.clipseg import import_clipseg
+from sense_ros.models.heads import build_head
 from sense_ros.models.loading import load_model, new_model, shipped_head
 from sense_ros.models.sense.config import SenseConfig
 from sense_ros.models.sense.head import SenseHead
@@ -78,7 +79,7 @@ def test_the_warp_fetches_the_match_and_keeps_the_left_where_there_is_none():
     left, right = -torch.arange(9.0).view(1, 9, 1), torch.arange(9.0).view(1, 9, 1)
     # Out of the frame, fine, unknown, fine, hidden by the nearer thing to its right, and that thing.
     disparity = torch.tensor([16.0, 16, 0, 16, 16, 48, 48, 48]).repeat_interleave(16).expand(1, 1, 16, -1)
-    assert warp_right(left, right, disparity).flatten().tolist() == [0, -1, 1, -3, 3, -5, 3, 4, 5]
+    assert warp_right(left, right, disparity, 16).flatten().tolist() == [0, -1, 1, -3, 3, -5, 3, 4, 5]
 
 
 @pytest.mark.parametrize(
@@ -98,7 +99,7 @@ def test_each_ablation_runs_and_survives_a_checkpoint(tmp_path, ablation):
     config = SenseConfig(**ablation)
     width = BACKBONES[config.backbone].embedding_width
     save_head(
-        path := tmp_path / "head.safetensors", head := SenseHead(config, random_text(9, width)).eval(), torch.float32
+        path := tmp_path / "head.safetensors", head := build_head(config, random_text(9, width)).eval(), torch.float32
     )
     loaded, text = load_head(path), random_text(1, 3, 2, width)
     answers = []
@@ -111,7 +112,7 @@ def test_each_ablation_runs_and_survives_a_checkpoint(tmp_path, ablation):
 
 
 def test_an_untrained_head_gives_the_prior():
-    head, text = SenseHead(SenseConfig(prior=True), random_text(9, 512)).eval(), random_text(1, 3, 2, 512)
+    head, text = build_head(SenseConfig(prior=True), random_text(9, 512)).eval(), random_text(1, 3, 2, 512)
     scene = random_scene(head)
     prior = head.glance(scene, text[:, :, PROMPTED])[0].unflatten(2, (3, 4))
     torch.testing.assert_close(
@@ -146,7 +147,7 @@ def test_the_shipped_heads_are_small(model):
 
 
 def test_short_context_text_equals_open_clips(motorcycle):
-    model, clip = load_model("prior"), load_clip("vit-b16")
+    model, clip = load_model("prior"), BACKBONES["vit-b16"].load()
     clip.attn_mask = torch.full((77, 77), -torch.inf).triu(1)
     phrases = ["car", "a parked red motorcycle in a garage"]
     torch.testing.assert_close(
@@ -181,7 +182,7 @@ def test_imported_clipseg_gives_transformers_logits(tmp_path, motorcycle, refine
         tmp_path / "model.safetensors",
     )
     # Their encoder gets the real CLIP's weights, so that the whole way from pixels is compared.
-    visual, vision = load_clip("vit-b16").visual, theirs.clip.vision_model
+    visual, vision = BACKBONES["vit-b16"].load().visual, theirs.clip.vision_model
     embeddings = vision.embeddings
     embeddings.class_embedding, embeddings.patch_embedding = visual.class_embedding, visual.conv1
     embeddings.position_embedding.weight, vision.pre_layrnorm = visual.positional_embedding, visual.ln_pre
@@ -194,7 +195,7 @@ def test_imported_clipseg_gives_transformers_logits(tmp_path, motorcycle, refine
             getattr(layer.self_attn, f"{name}_proj").load_state_dict({"weight": weight, "bias": bias})
 
     head, text = import_clipseg(tmp_path, None), torch.randn(1, 1, 2, 512)
-    encoder = VitEncoder(visual, head.config.normalisation, head.config.blocks, dense=False)
+    encoder = VitEncoder(visual, 16, PIXEL_STATISTICS[head.config.normalisation], head.config.blocks, dense=False)
     pixels = to_pixels(torch.tensor(motorcycle[0]), (352, 352))
     ours = head(head.see(pixels, encoder(pixels), pixels[:, :1]), text)
     wanted = theirs(pixel_values=encoder.normalised(pixels), conditional_embeddings=text[0, :, PLAIN]).logits

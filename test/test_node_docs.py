@@ -9,7 +9,7 @@ import yaml
 pytest.importorskip("rclpy")
 
 from sense_ros import limits
-from sense_ros.nodes.camera_input import INFOS, STREAMS
+from sense_ros.camera.topics import NODE_TOPICS
 from sense_ros.nodes.parameters import FIELDS, allowed_values, default_of
 from sense_ros.outputs.messages import FRAME_OUTPUTS, LEGEND_TYPES
 
@@ -45,7 +45,7 @@ def test_the_parameter_file_holds_every_default():
 
 
 def test_every_topic_is_listed():
-    assert names("Inputs") == {"~/query", *INFOS.values(), *(topic for _, topic in STREAMS.values())}
+    assert names("Inputs") == {"~/query", *NODE_TOPICS.used.values()}
     assert names("Outputs") == {"/diagnostics", *(f"~/{name}" for name in (*FRAME_OUTPUTS, *LEGEND_TYPES))}
 
 

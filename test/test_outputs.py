@@ -4,24 +4,33 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sense_ros.camera.assembler import Shot
 from sense_ros.camera.calibration import Calibration
 from sense_ros.camera.frame import Frame
 from sense_ros.camera.images import decode_disparity, decode_image
 from sense_ros.camera.pairing import SECOND
-from sense_ros.inference.result import Result
+from sense_ros.inference.overlay import draw_overlay
+from sense_ros.inference.result import Labels, Result
 from sense_ros.outputs.bag_messages import bag_message, output_typestore
 from sense_ros.outputs.legend import time_fields
 from sense_ros.outputs.messages import FRAME_OUTPUTS, LEGEND_TYPES, Legends
-from sense_ros.outputs.overlay import draw_overlay
 from sense_ros.queries import parse_queries
-from sense_ros.stereo.geometry import Geometry
+from sense_ros.settings import Settings
+from sense_ros.stereo.rig import Rig
+from sense_ros.stereo.sight import Sight
 
 HEADER = {"stamp": {"sec": 7, "nanosec": 9}, "frame_id": "camera"}
 RIG = Calibration(fx=300, cx=160, cy=120, baseline=0.2, cx_offset=4, size=(320, 240))
+
+
+def result_of(image, label, vocabulary, disparity=None, rig=None):
+    settings = Settings.of({"threshold": 0})
+    confidence = np.linspace(0, 1, label.size, dtype=np.float32).reshape(label.shape)
+    sight = Sight(Frame(image, None, disparity, None, rig), Rig(settings, "cpu"))
+    return Result(sight, vocabulary, settings, Labels(label, confidence, {"all": 0.1}))
 
 
 @pytest.fixture
@@ -30,10 +39,7 @@ def result(motorcycle):
     label, disparity = np.full((240, 320), 255, np.uint8), np.full((240, 320), np.nan, np.float32)
     label[40:200, 20:220], label[40:200, 240:310] = 0, 1
     disparity[:, :120], disparity[:, 120:230] = 34, 19
-    confidence = np.linspace(0, 1, label.size, dtype=np.float32).reshape(label.shape)
-    geometry = Geometry(RIG, torch.from_numpy(disparity))
-    image = np.ascontiguousarray(motorcycle[0][:240, :320])
-    return Result(label, confidence, disparity, parse_queries("crate, cône, absent"), image, geometry, (), {"all": 0.1})
+    return result_of(motorcycle[0][:240, :320], label, parse_queries("crate, cône, absent"), disparity, RIG)
 
 
 def message(name, result):
@@ -52,12 +58,12 @@ def test_images_hold_the_result(result):
 
 
 def test_the_overlay_tints_and_names_only_what_was_found(result):
-    overlay = draw_overlay(result)
+    overlay = result.overlay
     assert np.array_equal(overlay[:35], result.image[:35])
     assert (overlay[result.mask] != result.image[result.mask]).any(-1).mean() > 0.99
     for index in range(3):
         renamed = tuple(replace(q, name="other") if n == index else q for n, q in enumerate(result.vocabulary))
-        changed = (draw_overlay(replace(result, vocabulary=renamed)) != overlay).any(-1)
+        changed = (draw_overlay(result.image, result.label, renamed) != overlay).any(-1)
         assert set(result.label[changed]) == ({index} if index < 2 else set())
 
 
@@ -65,8 +71,8 @@ def test_the_overlay_tints_and_names_only_what_was_found(result):
 def test_an_overlay_of_any_size_and_vocabulary(height, width, count):
     vocabulary = parse_queries([f"a long name for the thing number {index} that goes on" for index in range(count)])
     label = (np.arange(height * width).reshape(height, width) % count).astype(np.uint8 if count < 256 else np.uint16)
-    result = Result(label, label, label, vocabulary, np.zeros((height, width, 3), np.uint8), Geometry(), (), {})
-    assert draw_overlay(result).shape == (height, width, 3)
+    result = result_of(np.zeros((height, width, 3), np.uint8), label, vocabulary)
+    assert result.overlay.shape == (height, width, 3)
     assert message("label", result).encoding == ("mono8" if count < 256 else "mono16")
 
 
@@ -74,8 +80,8 @@ def test_disparity_keeps_the_messages_rule_both_ways(result):
     disparity = message("disparity", result)
     values = decode_disparity(disparity)
     np.testing.assert_allclose(disparity.f * disparity.t / values[0, [0, 150, 300]], [2, 4, np.nan], rtol=1e-6)
-    frame = Frame(message("overlay", result), disparity=disparity, calibration=RIG)
-    np.testing.assert_allclose(frame.decode()["disparity"], result.disparity, rtol=1e-6)
+    shot = Shot(message("overlay", result), disparity=disparity, calibration=RIG)
+    np.testing.assert_allclose(shot.decode().disparity, result.disparity, rtol=1e-6)
 
 
 def test_markers_clear_the_old_and_name_each_object_with_its_distance(result):
@@ -91,7 +97,7 @@ def test_markers_clear_the_old_and_name_each_object_with_its_distance(result):
 
 
 def test_without_calibration_there_is_no_cloud_and_old_markers_go(result):
-    flat = replace(result, geometry=Geometry())
+    flat = result_of(result.image, result.label, result.vocabulary)
     assert FRAME_OUTPUTS["points"].build(flat, HEADER) is None
     assert len(message("markers", flat).markers) == 1
 

@@ -12,13 +12,13 @@ from rosbags.highlevel import AnyReader
 from sense_ros import SenseError
 from sense_ros.camera.bags import open_bag
 from sense_ros.camera.pairing import stamp_of
+from sense_ros.camera.topics import Topics, find_topics
 from sense_ros.cli.main import main
 from sense_ros.files import read_yaml
+from sense_ros.inference import result as result_module
 from sense_ros.outputs.messages import FRAME_OUTPUTS, LEGEND_TYPES
-from sense_ros.replay import passes
 from sense_ros.replay.passes import Job
 from sense_ros.replay.replay import replay
-from sense_ros.replay.topics import Topics, find_topics
 
 FAST = ["--preset", "fast", "--engine", "torch"]
 
@@ -68,7 +68,9 @@ class Page(HTMLParser):
 def run(segmenter, path, output, variants=({},), **roles):
     output.mkdir()
     with open_bag(path) as bag:
-        return replay(Job(bag, find_topics(bag.types, Topics(**roles))), segmenter, variants, output)
+        return replay(
+            Job(bag, find_topics(bag.types, Topics(**roles), [segmenter.settings])), segmenter, variants, output
+        )
 
 
 def test_a_truncated_bag_with_recorded_queries(tmp_path, pair, segmenter):
@@ -144,6 +146,15 @@ def test_stamps_that_never_pair_are_explained(tmp_path, pair, segmenter):
     assert not list((tmp_path / "out").iterdir())
 
 
+def test_a_bad_frame_is_skipped_and_named(tmp_path, pair, segmenter):
+    segmenter.configure(queries="floor")
+    entries = [image("/left", stamp(frame), pair[0]) for frame in range(3)]
+    entries[1][3]["height"] += 9
+    (notice,) = run(segmenter, write_bag(tmp_path / "drive", entries), tmp_path / "out").notices
+    assert notice.startswith("frame skipped: data is short")
+    assert [stamp_of(message) for message in written(tmp_path / "out")["label"]] == [stamp(0), stamp(2)]
+
+
 def test_depth_takes_the_place_of_the_right_view(tmp_path, pair, segmenter):
     segmenter.configure(queries="floor")
     depth = image("/depth", stamp(0), np.full(pair[0].shape[:2], 1500, np.uint16), "16UC1")
@@ -154,11 +165,11 @@ def test_depth_takes_the_place_of_the_right_view(tmp_path, pair, segmenter):
 
 
 def test_ctrl_c_keeps_the_frames_that_are_done(tmp_path, public_data, monkeypatch, caplog):
-    def interrupting(result, draw=passes.draw_overlay):
+    def interrupting(*arguments, draw=result_module.draw_overlay):
         signal.raise_signal(signal.SIGINT)
-        return draw(result)
+        return draw(*arguments)
 
-    monkeypatch.setattr(passes, "draw_overlay", interrupting)
+    monkeypatch.setattr(result_module, "draw_overlay", interrupting)
     monkeypatch.chdir(tmp_path)
     assert main(["replay", str(public_data / "bags" / "ait_images"), "-q", "wall", *FAST]) == 130
     assert len(written(tmp_path / "ait_images_sense")["label"]) == 1

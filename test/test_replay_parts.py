@@ -8,14 +8,15 @@ from hypothesis import strategies as st
 
 from sense_ros import SenseError
 from sense_ros.camera.bags import open_bag
+from sense_ros.camera.topics import Topics, find_topics
 from sense_ros.cli.main import main
 from sense_ros.files import read_yaml
-from sense_ros.replay.frames import Frames
+from sense_ros.replay.shots import Shots
 from sense_ros.replay.summary import MOST_POINTS, Series
 from sense_ros.replay.sweep import parameter_file, parse_sweeps
-from sense_ros.replay.topics import Topics, find_topics
 from sense_ros.settings import Settings
 
+AUTO = [Settings.of({})]
 PIXELS = np.zeros((4, 6), np.uint8)
 
 
@@ -44,18 +45,19 @@ def types(topics):
     ],
 )
 def test_the_stereo_topics_are_found(left, right, others):
-    assert find_topics(types(f"{left} {right} {others}"), Topics()) == Topics(left, right)
+    assert find_topics(types(f"{left} {right} {others}"), Topics(), AUTO) == Topics(left, right)
 
 
 def test_the_other_topics_follow_the_images():
     rig = "/left/{0} /right/{0} ".format
     recorded = types(rig("image_raw/compressed") + rig("image_rect") + rig("camera_info") + "/sense/query /disparity")
-    assert list(find_topics(recorded, Topics(), rectify=True).used.values()) == [
+    assert list(find_topics(recorded, Topics(), [Settings.of({"rectify": True})]).used.values()) == [
         *(rig("image_raw/compressed") + rig("camera_info")).split(),
         "/sense/query",
     ]
-    assert find_topics(recorded, Topics(), matcher="disparity").partner == "/disparity"
-    alone = find_topics(recorded, Topics(left="left/image_rect", right="none", query="none"))
+    outside = find_topics(recorded, Topics(), [Settings.of({"matcher": "disparity"})])
+    assert (outside.partners, outside.right_info) == (["disparity"], "/right/camera_info")
+    alone = find_topics(recorded, Topics(left="left/image_rect", right="none", query="none"), AUTO)
     assert alone == Topics("/left/image_rect", left_info="/left/camera_info")
 
 
@@ -72,7 +74,7 @@ def test_the_other_topics_follow_the_images():
 )
 def test_the_candidates_are_listed_where_no_choice_is_clear(topics, chosen, message):
     with pytest.raises(SenseError, match=message):
-        find_topics(types(topics), chosen)
+        find_topics(types(topics), chosen, AUTO)
 
 
 @settings(max_examples=20)
@@ -85,25 +87,20 @@ def test_every_left_image_is_a_frame_or_is_reported_unpaired(tmp_path_factory, s
         for side in recorded
     ]
     with open_bag(write_bag(tmp_path_factory.mktemp("pairs") / "bag", entries)) as bag:
-        frames = Frames(bag, Topics("/l", "/r"), pytest.fail)
-        found = [(frame.index, frame.views["left"].max(), frame.views["right"].max()) for frame in frames]
+        shots = Shots(bag, Topics("/l", "/r"), pytest.fail)
+        found = [(shot.index, shot.decode().left.max(), shot.decode().right.max()) for _, _, shot in shots]
     lefts = list(enumerate(index for index, recorded in enumerate(sides) if "l" in recorded))
     assert found == [(place, index, index) for place, index in lefts if "r" in sides[index]]
-    assert frames.first_unpaired == [place for place, index in lefts if sides[index] == "l"][:20]
-    assert frames.pairer.unpaired == [sides.count("l"), sides.count("r")]
+    assert shots.first_unpaired == [place for place, index in lefts if sides[index] == "l"][:20]
+    assert shots.unpaired == {"/l": sides.count("l"), "/r": sides.count("r")}
 
 
-def test_a_late_camera_info_serves_the_first_frame_and_a_bad_frame_is_skipped(tmp_path):
-    short = image("/left", stamp(1), PIXELS)
-    short[3]["height"] = 9
+def test_a_late_camera_info_serves_the_first_frame(tmp_path):
     projection = [50, 0, 3, 0, 0, 50, 2, 0, 0, 0, 1, 0]
-    entries = [image("/left", stamp(0), PIXELS), short, camera_info("/info", stamp(2), projection, (4, 6))]
-    complaints = []
+    entries = [image("/left", stamp(0), PIXELS), camera_info("/info", stamp(2), projection, (4, 6))]
     with open_bag(write_bag(tmp_path / "bag", [*entries, image("/left", stamp(3), PIXELS)])) as bag:
-        frames = list(Frames(bag, Topics("/left", left_info="/info"), complaints.append))
-    assert [(frame.index, frame.views["calibration"].fx) for frame in frames] == [(0, 50), (2, 50)]
-    assert len(complaints) == 1
-    assert complaints[0].startswith("skipped on /left: data is short")
+        shots = Shots(bag, Topics("/left", left_info="/info"), pytest.fail)
+        assert [(shot.index, shot.calibration.fx) for _, _, shot in shots] == [(0, 50), (1, 50)]
 
 
 @settings(max_examples=10)
@@ -145,7 +142,7 @@ def test_a_parameter_file_has_typed_values_and_absolute_paths(tmp_path, monkeypa
         ("-q car --sweep threshold=0.1,2", "threshold"),
         ("-q car --sweep threshold", "as in threshold=0.3,0.5"),
         ("-q car --sweep threads=1,2,3,4 --sweep overlap=1,2,3,4", "the limit is 12"),
-        ("-q car --sweep matcher=sgbm,depth", "on its own"),
+        ("-q car --sweep matcher=sgbm,depth", "depth topic"),
         ("-q car --outputs lable", "no output 'lable'"),
         ("-q car --truth gone", "neither a folder nor a topic"),
         ("-q car --truth bag", "by its frame's index"),

@@ -9,7 +9,7 @@ from PIL import Image
 
 from sense_ros import Segmenter, SenseError
 from sense_ros.cli.main import main
-from sense_ros.inference import segmenter as segmenter_module
+from sense_ros.inference import network
 from sense_ros.models import text
 
 # Boxes in the demo's left image.
@@ -59,7 +59,7 @@ def test_a_trained_word_vetoes_a_new_one_that_it_fits_far_better(segmenter, moto
     def confidences():
         return [segmenter.segment(motorcycle[0], None, word).confidence for word in ("tricycle", "motorcycle")]
 
-    head, (new, trained) = segmenter._engine.model.head, confidences()
+    head, (new, trained) = segmenter.setup.network.engine.model.head, confidences()
     monkeypatch.setattr(head, "config", head.config.model_copy(update={"veto": None}))
     unchecked_new, unchecked_trained = confidences()
     assert new.mean() < unchecked_new.mean() and np.array_equal(trained, unchecked_trained)
@@ -90,9 +90,15 @@ def test_each_query_gets_what_it_would_alone_from_one_encoding(segmenter, motorc
     if refine == "densecrf":
         pytest.importorskip("pydensecrf")
     segmenter.configure(refine=refine)
-    queries, encode, encoded = {"bike": ["motorcycle", "moped"], "wheel": "wheel"}, segmenter._engine.encode, []
+    queries, encode, encoded = (
+        {"bike": ["motorcycle", "moped"], "wheel": "wheel"},
+        segmenter.setup.network.engine.encode,
+        [],
+    )
     alone = [segmenter.segment(*motorcycle[:2], {name: phrases}) for name, phrases in queries.items()]
-    monkeypatch.setattr(segmenter._engine, "encode", lambda pixels: encoded.append(pixels) or encode(pixels))
+    monkeypatch.setattr(
+        segmenter.setup.network.engine, "encode", lambda pixels: encoded.append(pixels) or encode(pixels)
+    )
     results = segmenter.segment_each(*motorcycle[:2], queries)
     segmenter.configure(threshold=1, refine="none")
     bike, wheel = results
@@ -107,7 +113,9 @@ def test_neither_a_frame_nor_a_replaced_model_waits_for_the_garbage_collector(mo
     gc.disable()
     try:
         result = segmenter.segment(*motorcycle[:2], QUERIES)
-        held = [weakref.ref(part) for part in (result.geometry, *segmenter._engine.model.encoder.parameters())]
+        held = [
+            weakref.ref(part) for part in (result.geometry, *segmenter.setup.network.engine.model.encoder.parameters())
+        ]
         del result
         segmenter.configure(device="cpu")
         assert not any(reference() is not None for reference in held)
@@ -125,14 +133,15 @@ def test_ids_widen_above_255_queries(segmenter, motorcycle):
 
 
 def test_out_of_memory_means_a_smaller_batch_and_the_same_labels(segmenter, motorcycle, monkeypatch):
-    wanted, score_frame = segmenter.segment(*motorcycle[:2], QUERIES).label, segmenter_module.score_frame
+    wanted, encode_sight = segmenter.segment(*motorcycle[:2], QUERIES).label, network.encode_sight
 
     def cramped(*arguments):
         if arguments[-2] > 8 << 20:
             raise torch.cuda.OutOfMemoryError
-        return score_frame(*arguments)
+        return encode_sight(*arguments)
 
-    monkeypatch.setattr(segmenter_module, "score_frame", cramped)
+    monkeypatch.setattr(network, "encode_sight", cramped)
+    monkeypatch.setattr(segmenter.setup.network, "_budget_share", 1.0)
     assert (segmenter.segment(*motorcycle[:2], QUERIES).label == wanted).mean() > 0.99
 
 
@@ -181,7 +190,7 @@ def test_a_refused_change_leaves_the_old_settings(segmenter):
 
 def test_the_text_cache_is_bounded(segmenter, monkeypatch):
     monkeypatch.setattr(text, "CACHED_PHRASES", 2)
-    encoder = segmenter._engine.model.text
+    encoder = segmenter.setup.network.engine.model.text
     assert len(encoder(["one", "two", "three"])) == 3
     assert len(encoder._cache) == 2
 

@@ -8,11 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sense_ros.camera.calibration import Calibration, Camera
+from sense_ros.camera.frame import Frame
 from sense_ros.errors import SenseError
 from sense_ros.settings import Settings
 from sense_ros.stereo.matchers.census import MAX_CELLS, Census
 from sense_ros.stereo.pair_check import SWAPPED, UNRECTIFIED, pair_fault
 from sense_ros.stereo.rig import Rig
+from sense_ros.stereo.sight import Sight
 
 # From the documentation of skimage.data.stereo_motorcycle.
 MOTORCYCLE = Calibration(994.978, 311.193, 254.877, 0.193001, cx_offset=-31.086, size=(741, 500))
@@ -26,8 +28,7 @@ def tensor(image):
 
 def match(left, right=None, disparity=None, depth=None, calibration=None, **given):
     rig = Rig(Settings.of({"preset": "fast", **given}), "cpu")
-    left, right = rig.prepare(left, right, calibration)
-    return rig.match(tensor(left), tensor(right), disparity, depth, calibration)
+    return Sight(Frame(left, right, disparity, depth, calibration), rig).match
 
 
 def share_right(found, truth):

@@ -10,7 +10,14 @@ from io import SEEK_END, BytesIO
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+import apsw
 import lz4.frame
+import zstandard
+from mcap.exceptions import EndOfFile, McapError
+from mcap.opcode import Opcode
+from mcap.records import Channel, Chunk, McapRecord, Message, Schema
+from mcap.stream_reader import StreamReader, breakup_chunk
+from rosbags import rosbag1, rosbag2
 
 from sense_ros.camera.sqlite_pages import leaf_rows
 
@@ -19,11 +26,14 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-DECOMPRESS: dict[bytes, Callable[[bytes], bytes]] = {
-    b"bz2": bz2.decompress,
-    b"lz4": lz4.frame.decompress,
-    b"zstd": zstd.decompress,
-}
+DECOMPRESS: dict[bytes, Callable[[bytes], bytes]] = {b"bz2": bz2.decompress, b"lz4": lz4.frame.decompress}
+# How damage surfaces: in a reader; in a decompressor (bz2 raises OSError, lz4 RuntimeError); as a field that is cut,
+# missing or not text.
+DAMAGE = (
+    *(rosbag1.ReaderError, rosbag2.ReaderError, McapError, sqlite3.DatabaseError, apsw.Error),
+    *(zstd.ZstdError, zstandard.ZstdError, OSError, RuntimeError),
+    *(EOFError, struct.error, LookupError, ValueError),
+)
 
 
 class Record(NamedTuple):
@@ -54,33 +64,27 @@ def scan_sqlite(path: Path) -> Iterator[Record]:
 def scan_mcap(path: Path) -> Iterator[Record]:
     schemas: dict[int, str] = {}
     channels: dict[int, tuple[str, str]] = {}
-
-    def records(stream: _Stream) -> Iterator[Record]:
-        while not stream.ended:
-            operation, size = stream.unpack("<BQ")
-            if operation == 0x02:  # footer
-                return
-            if operation == 0x06:  # chunk; a plain one's records follow as if it were not there
-                stream.take(28)
-                compression, (size,) = stream.sized(), stream.unpack("<Q")
-                if compression:
-                    yield from records(_Stream(BytesIO(DECOMPRESS[compression](stream.take(size)))))
-                continue
-            body = _Stream(BytesIO(stream.take(size)))
-            if operation == 0x03:
-                (key,) = body.unpack("<H")
-                schemas[key] = body.sized().decode()
-            elif operation == 0x04:
-                key, schema = body.unpack("<HH")
-                channels[key] = body.sized().decode(), schemas.get(schema, "")
-            elif operation == 0x05:
-                key, _, time, _ = body.unpack("<HIQQ")
-                yield Record(*channels[key], time, body.take(size - 22))
-            elif operation == 0:  # space that was allocated and never written
-                raise EOFError
-
     with path.open("rb") as file:
-        yield from records(_Stream(file, magic=b"\x89MCAP0\r\n"))
+        for record in _mcap_records(file):
+            if isinstance(record, Schema):
+                schemas[record.id] = record.name
+            elif isinstance(record, Channel):
+                channels[record.id] = record.topic, schemas.get(record.schema_id, "")
+            elif isinstance(record, Message):
+                yield Record(*channels[record.channel_id], record.log_time, record.data)
+
+
+def _mcap_records(file: BinaryIO) -> Iterator[McapRecord]:
+    whole_until = 0
+    try:
+        for record in StreamReader(file, emit_chunks=True).records:
+            whole_until = file.tell()
+            yield from breakup_chunk(record) if isinstance(record, Chunk) else [record]
+    except EndOfFile:
+        # The library gives up a chunk that is cut. A plain one's records follow its head as if it were not there.
+        file.seek(whole_until)
+        if struct.unpack("<B36xI8x", file.read(49)) == (Opcode.CHUNK, 0):
+            yield from StreamReader(file, skip_magic=True).records
 
 
 def scan_ros1(path: Path) -> Iterator[Record]:
@@ -129,8 +133,5 @@ class _Stream:
             raise EOFError
         return self._file.read(size)
 
-    def unpack(self, layout: str) -> tuple[int, ...]:
-        return struct.unpack(layout, self.take(struct.calcsize(layout)))
-
     def sized(self) -> bytes:
-        return self.take(*self.unpack("<I"))
+        return self.take(int.from_bytes(self.take(4), "little"))

@@ -14,7 +14,7 @@ from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_typestore
 from rosbags.typesys.store import Typestore
 
-from sense_ros.camera.bag_salvage import Record, has_unmerged_log, scan_mcap, scan_ros1, scan_sqlite, zstd
+from sense_ros.camera.bag_salvage import DAMAGE, Record, has_unmerged_log, scan_mcap, scan_ros1, scan_sqlite, zstd
 from sense_ros.errors import SenseError
 from sense_ros.files import read_yaml
 
@@ -94,10 +94,7 @@ class Bag:
 
 
 class _File:
-    """One storage file: read by its index where it has one, and from the start otherwise.
-
-    Damage surfaces as any exception of SQLite, the three decompressors or a parser, hence the broad catches.
-    """
+    """One storage file: read by its index where it has one, and from the start otherwise."""
 
     def __init__(self, path: Path, scratch: Path, damage: list[str]) -> None:
         self._name, self._damage, self.suffix = path.name, damage, _suffix(path)
@@ -109,7 +106,7 @@ class _File:
         else:
             self._path.symlink_to(path.resolve())  # rosbags puts the path into an SQLite URI unescaped
         self._indexed = False
-        with suppress(Exception), self._reader() as reader:
+        with suppress(*DAMAGE), self._reader() as reader:
             for connection in reader.connections:
                 self.counts[connection.topic, connection.msgtype] += connection.msgcount
             self._indexed = not has_unmerged_log(self._path.resolve())
@@ -122,7 +119,7 @@ class _File:
             yield from (record for record in self._scan() if record.topic in topics)
             return
         read = 0
-        with suppress(Exception), self._reader() as reader:
+        with suppress(*DAMAGE), self._reader() as reader:
             wanted = [connection for connection in reader.connections if connection.topic in topics]
             for connection, time, data in reader.messages(wanted) if wanted else ():
                 read += 1
@@ -136,7 +133,7 @@ class _File:
         return rosbag1.Reader(self._path) if self.suffix == ".bag" else rosbag2.Reader(self._path)
 
     def _scan(self) -> Iterator[Record]:
-        with suppress(Exception):
+        with suppress(*DAMAGE):
             yield from SCANNERS[self.suffix](self._path.resolve())
 
 

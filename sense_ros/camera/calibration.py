@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sense_ros.arrays import Floats
+from sense_ros.arrays import Floats, Size
 from sense_ros.camera.calibration_files import read_cameras
 from sense_ros.errors import SenseError
 
 PLAUSIBLE_BASELINE = (0.005, 3.0)  # metres
 IDENTITY = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0)
-Size = tuple[int, int]  # width, height
 
 
 class Pinhole(NamedTuple):

@@ -1,34 +1,48 @@
-"""The messages that belong to one moment, and their decoding into what the Segmenter takes."""
+"""What a camera gives at one moment, as checked arrays."""
 
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from sense_ros.arrays import Floats, Rgb
 from sense_ros.camera.calibration import Calibration
-from sense_ros.camera.images import decode_depth, decode_disparity, decode_images
+from sense_ros.errors import SenseError
+from sense_ros.limits import check_image_size
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Frame:
-    left: Any
-    right: Any = None
-    disparity: Any = None
-    depth: Any = None
+    left: Rgb
+    right: Rgb | None = None
+    disparity: Floats | None = None  # pixels
+    depth: Floats | None = None  # metres
     calibration: Calibration | None = None
 
-    @property
-    def header(self) -> Any:
-        return self.left.header
+    def __post_init__(self) -> None:
+        _check_image("left", self.left)
+        if self.right is not None:
+            _check_image("right", self.right)
+            if self.left.shape != self.right.shape:
+                sizes = (*self.left.shape[1::-1], *self.right.shape[1::-1])
+                raise SenseError("the left image is {}x{}, but the right is {}x{}".format(*sizes))
+        for name in ("disparity", "depth"):
+            if (values := getattr(self, name)) is not None:
+                object.__setattr__(self, name, _checked_map(name, np.asarray(values)))
 
-    def decode(self) -> dict[str, Any]:
-        """Keywords for `Segmenter.segment`."""
-        views = decode_images(*(view for view in (self.left, self.right) if view is not None))
-        decoded: dict[str, Any] = dict(zip(("left", "right"), views, strict=False), calibration=self.calibration)
-        if self.depth is not None:
-            decoded["depth"] = decode_depth(self.depth)
-        if self.disparity is not None:
-            decoded["disparity"] = decode_disparity(self.disparity)
-            if self.calibration and self.calibration.size:
-                # The message has the cx offset taken off; the Segmenter takes the plain shift between the views.
-                scale = self.disparity.image.width / self.calibration.size[0]
-                decoded["disparity"] += self.calibration.cx_offset * scale
-        return decoded
+
+def _check_image(side: str, image: Any) -> None:
+    if not (isinstance(image, np.ndarray) and image.dtype == np.uint8 and image.ndim == 3 and image.shape[2] == 3):
+        found = f"{image.dtype} of shape {image.shape}" if isinstance(image, np.ndarray) else type(image).__name__
+        raise SenseError(f"the {side} image must be an HxWx3 uint8 RGB array, not {found}")
+    check_image_size(*image.shape[:2])
+
+
+def _checked_map(name: str, values: Floats) -> Floats:
+    values = values[..., 0] if values.shape[2:] == (1,) else values
+    if values.ndim != 2 or values.dtype.kind not in "fiu":
+        raise SenseError(f"{name} must be an HxW array of numbers, not {values.dtype} of shape {values.shape}")
+    if name == "depth" and values.dtype.kind != "f":
+        raise SenseError(f"depth must be floats in metres, not {values.dtype}: divide millimetres by 1000")
+    check_image_size(*values.shape)
+    return values

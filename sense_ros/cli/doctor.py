@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from importlib.util import find_spec
 
+from sense_ros.camera.topics import NODE_TOPICS, Topics
 from sense_ros.cli.checks import Finding, installation
 from sense_ros.cli.flags import add_settings, given_settings
 from sense_ros.errors import SenseError
 from sense_ros.limits import check_image_size
-from sense_ros.replay.topics import info_beside
 from sense_ros.settings import Settings
 
 EXAMPLE = "sense doctor --left /stereo/left/image_rect --right /stereo/right/image_rect"
@@ -21,8 +21,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--size", default="640x480", metavar="WxH", help="The camera's image size, for --prefetch.")
     parser.add_argument("--left", metavar="TOPIC", help="The left image; with it, the topics are checked too.")
     partner = parser.add_mutually_exclusive_group()
-    partner.add_argument("--right", metavar="TOPIC", help="The right image.")
+    partner.add_argument(
+        "--right", metavar="TOPIC", help="The right image. Default: the partner that the node would take."
+    )
     partner.add_argument("--depth", metavar="TOPIC", help="Depth, aligned to the left image.")
+    partner.add_argument("--disparity", metavar="TOPIC", help="A DisparityImage.")
     for side in ("left", "right"):
         parser.add_argument(f"--{side}-info", metavar="TOPIC", help=f"Default: camera_info beside the {side} image.")
     parser.add_argument("--seconds", type=int, default=5, help="How long to listen. Default: 5.")
@@ -55,7 +58,7 @@ def _findings(arguments: argparse.Namespace) -> Iterator[Finding]:
     if topics:
         from sense_ros.cli.checks.topics import check_topics
 
-        yield from check_topics(topics, arguments.seconds, Settings.of(settings))
+        yield from check_topics(Topics(**topics), arguments.seconds, Settings.of(settings))
 
 
 def _size(text: str) -> tuple[int, int]:
@@ -67,13 +70,9 @@ def _size(text: str) -> tuple[int, int]:
 
 
 def _topics(arguments: argparse.Namespace) -> dict[str, str]:
-    roles = ("left", "right", "depth", "left_info", "right_info")
-    topics = {role: topic for role in roles if (topic := getattr(arguments, role))}
+    topics = {role: topic for role in NODE_TOPICS.used if (topic := getattr(arguments, role))}
     if topics and "left" not in topics:
         raise SenseError("checking topics needs --left")
     if topics and not find_spec("rclpy"):
         raise SenseError("checking topics needs ROS 2: source /opt/ros/$ROS_DISTRO/setup.bash")
-    for side in ("left", "right"):
-        if side in topics:
-            topics.setdefault(f"{side}_info", info_beside(topics[side]))
     return topics

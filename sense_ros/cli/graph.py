@@ -22,11 +22,10 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.output.exists():
         raise SenseError(f"{arguments.output} exists and may hold your edits; choose another output")
 
-    from sense_ros.models.clip import load_clip
-    from sense_ros.models.text import TextEncoder
+    from sense_ros.models.backbone import BACKBONES
     from sense_ros.training.devlmatch.graphs import build_graphs, shipped_states
 
     states = [state.name.lower() for state in parse_queries(arguments.states or "")] or shipped_states()
-    text = TextEncoder(load_clip("vit-b16"))
+    text = BACKBONES["vit-b16"].towers()[1]
     build_graphs(arguments.conceptnet.expanduser(), names, states, arguments.count, text).write(arguments.output)
     print(f"wrote {arguments.output}")

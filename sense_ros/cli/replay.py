@@ -11,11 +11,11 @@ from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING
 
+from sense_ros.camera.topics import NONE, Topics, find_topics, flag
 from sense_ros.cli.flags import add_calibration, add_settings, given_calibration, given_settings
 from sense_ros.errors import SenseError
 from sense_ros.queries import load_queries
 from sense_ros.replay.sweep import parse_sweeps
-from sense_ros.replay.topics import NONE, Topics, find_topics, flag
 from sense_ros.settings import Settings
 
 if TYPE_CHECKING:
@@ -116,12 +116,7 @@ def _topics(arguments: argparse.Namespace, bag: Bag, variants: list[Settings], t
         if not {arguments.truth, f"/{arguments.truth}"} & bag.types.keys():
             raise SenseError(f"--truth {arguments.truth} is neither a folder nor a topic of the bag")
         given["truth"] = arguments.truth
-    # With no matcher, the network may still read the right view.
-    matchers = {settings.matcher for settings in variants if settings.matcher != "none" or settings.right_scale}
-    if len(matchers) > 1 and matchers & {"depth", "disparity"}:
-        raise SenseError("a sweep reads the same topics each time, so replay depth or disparity on its own")
-    matcher = min(matchers).replace("none", "auto") if matchers else "none"
-    topics = find_topics(bag.types, Topics(**given), matcher=matcher, rectify=any(s.rectify for s in variants))
+    topics = find_topics(bag.types, Topics(**given), variants)
     if not has_queries and not topics.query:
         raise SenseError('the bag has no recorded query; say what to look for, as in -q "road, car"')
     return topics

@@ -40,12 +40,11 @@ def run(arguments: argparse.Namespace) -> None:
 
     from sense_ros import Segmenter
     from sense_ros.outputs.legend import legend
-    from sense_ros.outputs.overlay import draw_overlay
 
     result = Segmenter(**settings).segment(left, right, calibration=calibration)
     for warning in result.warnings:
         log.warning(warning)
-    for name, picture in zip(OUTPUTS, (result.label, result.mask * np.uint8(255), draw_overlay(result)), strict=False):
+    for name, picture in zip(OUTPUTS, (result.label, result.mask * np.uint8(255), result.overlay), strict=False):
         with atomic_path(arguments.output / name) as partial:
             Image.fromarray(picture).save(partial, compress_level=1)
     write_text(arguments.output / "legend.json", json.dumps(legend(result.vocabulary), indent=2, ensure_ascii=False))

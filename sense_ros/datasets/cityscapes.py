@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sense_ros.datasets.dataset import Dataset, Frame
+from sense_ros.datasets.dataset import Dataset, SampleFiles
 
 NAMES = {
     7: "road", 8: "sidewalk", 11: "building", 12: "wall", 13: "fence", 17: "pole", 19: "traffic light",
@@ -21,7 +21,7 @@ def open_cityscapes(root: Path, split: str | None) -> Dataset:
         name = image.name.removesuffix("_leftImg8bit.png")
         start = Path(split, image.parent.name, name)
         frames.append(
-            Frame(
+            SampleFiles(
                 name,
                 image,
                 right=root / "rightImg8bit" / f"{start}_rightImg8bit.png" if has_right else None,

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sense_ros.datasets.dataset import Dataset, Frame
+from sense_ros.datasets.dataset import Dataset, SampleFiles
 from sense_ros.datasets.listing import finder, images_by_stem
 
 # By pixel value. None marks the ids that COCO reserved and never labelled. Names such as `wall-brick` and
@@ -40,4 +40,6 @@ def open_cocostuff(root: Path, split: str | None) -> Dataset:
     split = split or "val2017"
     labels = finder(root / "annotations" / split)
     images = images_by_stem(root / "images" / split)
-    return Dataset(dict(NAMES), [Frame(stem, image, labels=labels(stem)) for stem, image in images.items()], UNSEEN)
+    return Dataset(
+        dict(NAMES), [SampleFiles(stem, image, labels=labels(stem)) for stem, image in images.items()], UNSEEN
+    )

@@ -36,7 +36,7 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Frame:
+class SampleFiles:
     name: str
     image: Path
     right: Path | None = None
@@ -90,7 +90,7 @@ class Frame:
 @dataclass(frozen=True)
 class Dataset:
     names: dict[int, str]  # by label id; empty where each frame has its own phrases
-    frames: list[Frame]
+    frames: list[SampleFiles]
     unseen: tuple[str, ...] = ()  # its published zero-shot split
 
     def check(self) -> None:

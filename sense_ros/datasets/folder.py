@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from sense_ros.datasets.dataset import VOID, Dataset, Frame
+from sense_ros.datasets.dataset import VOID, Dataset, SampleFiles
 from sense_ros.datasets.listing import finder, images_by_stem, optional_finder, read_stems, read_text
 from sense_ros.errors import SenseError
 from sense_ros.queries import parse_queries
@@ -17,7 +17,7 @@ def open_folder(root: Path, split: str | None) -> Dataset:
     stems = read_stems(root / f"{split}.txt") if split else images_by_stem(root / "images")
     image, labels = finder(root / "images"), finder(root / "labels")
     right, disparity, depth = (optional_finder(root / name) for name in ("right", "disparity", "depth"))
-    frames = [Frame(stem, image(stem), right(stem), labels(stem), disparity(stem), depth(stem)) for stem in stems]
+    frames = [SampleFiles(stem, image(stem), right(stem), labels(stem), disparity(stem), depth(stem)) for stem in stems]
     return Dataset(read_classes(root / "classes.txt"), frames)
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from sense_ros.datasets.cityscapes import NAMES, VOID_IDS
-from sense_ros.datasets.dataset import Dataset, Frame
+from sense_ros.datasets.dataset import Dataset, SampleFiles
 from sense_ros.datasets.listing import finder, images_by_stem, optional_finder
 
 
@@ -14,5 +14,5 @@ def open_kitti(root: Path, split: str | None) -> Dataset:
     for stem, labels in images_by_stem(folder / "semantic").items():
         disparities = (folder / kind / f"{stem}.png" for kind in ("disp_occ_0", "disp_noc_0"))
         disparity = next(filter(Path.is_file, disparities), None)
-        frames.append(Frame(stem, image(stem), right(stem), labels, disparity, void_ids=VOID_IDS))
+        frames.append(SampleFiles(stem, image(stem), right(stem), labels, disparity, void_ids=VOID_IDS))
     return Dataset(dict(NAMES), frames)

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
 from sense_ros.arrays import Floats, Mask
-from sense_ros.datasets.dataset import Dataset, Frame
+from sense_ros.datasets.dataset import Dataset, SampleFiles
 from sense_ros.datasets.listing import finder, optional_finder, read_text
 from sense_ros.errors import SenseError
 
@@ -30,7 +30,9 @@ def open_phrasecut(root: Path, split: str | None) -> Dataset:
         ]
     image = finder(root / "images")
     frames = [
-        Frame(stem, image(stem), phrases={p: partial(_draw, drawn) for p, drawn in phrases.items()}, phrase_file=path)
+        SampleFiles(
+            stem, image(stem), phrases={p: partial(_draw, drawn) for p, drawn in phrases.items()}, phrase_file=path
+        )
         for stem, phrases in outlines.items()
     ]
     return Dataset({}, frames)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sense_ros.datasets.dataset import Dataset, Frame
+from sense_ros.datasets.dataset import Dataset, SampleFiles
 from sense_ros.datasets.listing import read_stems
 from sense_ros.errors import SenseError
 
@@ -20,7 +20,7 @@ def open_voc(root: Path, split: str | None) -> Dataset:
         raise SenseError(f"{root} holds several years; name one of {', '.join(map(str, years))}")
     root = years[0] if years else root
     frames = [
-        Frame(stem, root / "JPEGImages" / f"{stem}.jpg", labels=root / "SegmentationClass" / f"{stem}.png")
+        SampleFiles(stem, root / "JPEGImages" / f"{stem}.jpg", labels=root / "SegmentationClass" / f"{stem}.png")
         for stem in read_stems(root / "ImageSets" / "Segmentation" / f"{split or 'val'}.txt")
     ]
     return Dataset(dict(NAMES), frames, UNSEEN)

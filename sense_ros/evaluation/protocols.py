@@ -2,9 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from tqdm import tqdm
@@ -16,7 +14,7 @@ from sense_ros.evaluation.metrics import ClassScores, PhraseScores, mean, truth_
 from sense_ros.evaluation.worst_frames import WorstFrames
 from sense_ros.inference.result import Result
 from sense_ros.inference.segmenter import Segmenter
-from sense_ros.queries import Queries, Query, Vocabulary, parse_queries
+from sense_ros.queries import Query, Vocabulary, parse_queries
 
 log = logging.getLogger(__name__)
 
@@ -36,9 +34,9 @@ def score_classes(segmenter: Segmenter, dataset: Dataset, vocabulary: Vocabulary
     scores, frames, runner = ClassScores(closed=closed), {}, _Runner(segmenter)
     for name, sample in _samples(dataset):
         assert sample.labels is not None
-        result = runner.segment(name, sample, vocabulary)
+        (result,) = runner.results(name, sample, vocabulary, apart=False)
         frames[name] = scores.add(result.label, vocabulary, sample.labels, dataset.names)
-        worst.offer(frames[name], name, result, truth_as_label(sample.labels, dataset.names, vocabulary))
+        worst.offer(frames[name], name, result, truth_as_label(sample.labels, dataset.names, vocabulary), vocabulary)
     protocol = "closed set" if closed else f"open set, threshold {segmenter.settings.threshold:g}"
     return Scores(protocol, {"miou": scores.miou}, scores.ious, frames)
 
@@ -59,14 +57,15 @@ def score_phrases(segmenter: Segmenter, dataset: Dataset, vocabulary: Vocabulary
                 asked.append((vocabulary[random.choice(np.flatnonzero(~is_present))], None))
         # By number, as two phrases of a frame may differ in their case alone.
         numbered = [replace(query, name=str(number)) for number, (query, _) in enumerate(asked)]
-        ious = []
-        for (query, truth), result in zip(asked, runner.segment_each(name, sample, numbered), strict=True):
+        ious, results = [], runner.results(name, sample, numbered, apart=True) if asked else ()
+        for (query, truth), result in zip(asked, results, strict=True):
             if truth is None:
                 scores.add_absent(result.mask)
                 continue
             ious.append(scores.add(query.name, result.mask, result.confidence, truth, scored))
-            shown = replace(result, vocabulary=(query,))
-            worst.offer(ious[-1], f"{name}: {query.name}", shown, np.where(truth, np.uint8(0), np.uint8(255)))
+            worst.offer(
+                ious[-1], f"{name}: {query.name}", result, np.where(truth, np.uint8(0), np.uint8(255)), (query,)
+            )
         frames[name] = mean(ious)
     return Scores(f"phrases, threshold {segmenter.settings.threshold:g}", scores.summary, scores.ious, frames)
 
@@ -80,33 +79,17 @@ class _Runner:
         self._segmenter = segmenter
         self._warned = False
 
-    def segment(self, name: str, sample: Sample, queries: Queries) -> Result:
-        with _naming(name):
-            return self._heeded(
-                name, self._segmenter.segment(sample.left, sample.right, queries, **self._given(sample))
-            )
-
-    def segment_each(self, name: str, sample: Sample, queries: Sequence[Query]) -> Iterator[Result]:
-        if queries:
-            with _naming(name):
-                results = self._segmenter.segment_each(sample.left, sample.right, queries, **self._given(sample))
-                yield from (self._heeded(name, result) for result in results)
-
-    def _given(self, sample: Sample) -> dict[str, Any]:
+    def results(self, name: str, sample: Sample, queries: Sequence[Query], apart: bool) -> Iterator[Result]:
+        """One for all the queries, or one for each."""
         # A set's own disparity or depth is ground truth, so the model sees it only when that is asked for.
-        matcher = self._segmenter.settings.matcher
-        return {matcher: getattr(sample, matcher)} if matcher in ("disparity", "depth") else {}
-
-    def _heeded(self, name: str, result: Result) -> Result:
-        if result.warnings and not self._warned:
-            log.warning("frame %s: %s", name, "; ".join(result.warnings))
-            self._warned = True
-        return result
-
-
-@contextmanager
-def _naming(frame: str) -> Iterator[None]:
-    try:
-        yield
-    except SenseError as error:
-        raise SenseError(f"frame {frame}: {error}") from None
+        segmenter, matcher = self._segmenter, self._segmenter.settings.matcher
+        given = {matcher: getattr(sample, matcher)} if matcher in ("disparity", "depth") else {}
+        inputs = sample.left, sample.right, queries
+        try:
+            for result in segmenter.segment_each(*inputs, **given) if apart else [segmenter.segment(*inputs, **given)]:
+                if result.warnings and not self._warned:
+                    log.warning("frame %s: %s", name, "; ".join(result.warnings))
+                    self._warned = True
+                yield result
+        except SenseError as error:
+            raise SenseError(f"frame {name}: {error}") from None

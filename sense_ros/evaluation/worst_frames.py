@@ -1,6 +1,5 @@
 """One picture of the lowest-scoring frames, the truth beside the result."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +7,9 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from sense_ros.arrays import Ids
 from sense_ros.files import atomic_path
+from sense_ros.inference.overlay import draw_overlay
 from sense_ros.inference.result import Result
-from sense_ros.outputs.overlay import draw_overlay
+from sense_ros.queries import Vocabulary
 
 ROW_SIZE = 1600, 600
 CAPTION_HEIGHT = 32
@@ -20,10 +20,10 @@ class WorstFrames:
         self._count = count
         self.rows: list[tuple[float, str, Image.Image]] = []  # score, name, picture; the worst first
 
-    def offer(self, score: float | None, name: str, result: Result, truth: Ids) -> None:
+    def offer(self, score: float | None, name: str, result: Result, truth: Ids, names: Vocabulary) -> None:
         if score is None or sum(kept <= score for kept, _, _ in self.rows) >= self._count:
             return
-        both = np.hstack([draw_overlay(replace(result, label=truth)), draw_overlay(result)])
+        both = np.hstack([draw_overlay(result.image, label, names) for label in (truth, result.label)])
         row = score, name, ImageOps.contain(Image.fromarray(both), ROW_SIZE)
         self.rows = sorted([*self.rows, row], key=lambda row: row[0])[: self._count]
 

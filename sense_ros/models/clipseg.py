@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 from sense_ros.errors import SenseError
+from sense_ros.models.backbone import hub_file
 from sense_ros.models.checkpoint import filled_head, read_tensors
-from sense_ros.models.clip import hub_file
 from sense_ros.models.sense.config import SenseConfig
 from sense_ros.models.shared.head import Head
 from sense_ros.models.shared.prior import MAPS
@@ -36,8 +36,7 @@ def download_clipseg() -> Path:
     return Path(hub_file(REPOSITORY, "model.safetensors")).parent
 
 
-def import_clipseg(folder: Path, background: Tensor | None) -> Head:
-    """With `background`, the prior is added to CLIPSeg's logits; without, they are CLIPSeg's own."""
+def clipseg_config(folder: Path, prior: bool) -> SenseConfig:
     try:
         theirs = json.loads((folder / "config.json").read_bytes())
     except (OSError, ValueError) as error:
@@ -53,11 +52,16 @@ def import_clipseg(folder: Path, background: Tensor | None) -> Head:
         "feed_forward": theirs.get("decoder_intermediate_size", 2048),
         "sdaf_scales": (),
         "upsampler": "refined" if theirs.get("use_complex_transposed_convolution") else "linear",
-        "prior": background is not None,
+        "prior": prior,
         "prior_scale": PRIOR_SCALE,
         "refine_disparity": True,
     }
-    config, tensors = SenseConfig.checked(fields, folder), {}
+    return SenseConfig.checked(fields, folder)
+
+
+def import_clipseg(folder: Path, background: Tensor | None) -> Head:
+    """With `background`, the prior is added to CLIPSeg's logits; without, they are CLIPSeg's own."""
+    config, tensors = clipseg_config(folder, background is not None), {}
     stored, _ = read_tensors(folder / "model.safetensors")
     for name, tensor in stored.items():
         if not name.startswith("decoder.") or "k_proj" in name or "v_proj" in name:

@@ -7,6 +7,7 @@ from sense_ros.models.devlmatch.zegclip import ZegClip
 from sense_ros.models.devlmatch.zegformer import ZegFormer
 from sense_ros.models.sense.config import SenseConfig
 from sense_ros.models.sense.head import SenseHead
+from sense_ros.models.sense.shipped import ShippedHead
 from sense_ros.models.shared.head import Head, HeadConfig
 
 CONFIGS: dict[str, type[HeadConfig]] = {config.model: config for config in (SenseConfig, DevlConfig)}
@@ -16,4 +17,4 @@ def build_head(config: HeadConfig, background: Tensor | None) -> Head:
     if isinstance(config, DevlConfig):
         return (ZegClip if config.base == "zegclip" else ZegFormer)(config, background)
     assert isinstance(config, SenseConfig)
-    return SenseHead(config, background)
+    return ShippedHead(config, background) if config.prior else SenseHead(config)

@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -11,14 +10,13 @@ from torch import Tensor
 from sense_ros.errors import SenseError
 from sense_ros.files import DATA
 from sense_ros.models.checkpoint import load_head
-from sense_ros.models.clip import load_clip
-from sense_ros.models.clipseg import download_clipseg, import_clipseg
+from sense_ros.models.clipseg import clipseg_config, download_clipseg, import_clipseg
 from sense_ros.models.devlmatch.zegformer import ZegFormer
 from sense_ros.models.heads import build_head
 from sense_ros.models.sense.config import SenseConfig
 from sense_ros.models.shared.head import Head, HeadConfig
 from sense_ros.models.text import PROMPTED, TextEncoder
-from sense_ros.models.vision import ImageEncoder, NoEncoder, ResnetEncoder, VitEncoder
+from sense_ros.models.vision import ImageEncoder
 from sense_ros.queries import parse_queries
 
 PRIOR_ALONE = SenseConfig(fusion="none", sdaf_scales=(), stride=4, prior=True, refine_disparity=True, residual_scale=0)
@@ -47,27 +45,23 @@ def load_model(weights: str, model: str | None = None) -> Model:
         head = load_head(shipped_head(model or "sense") if name == "default" else path)
         if model not in (None, head.config.model):
             raise SenseError(f"{path} holds a {head.config.model} head; set model to {head.config.model}")
-        clip = load_clip(head.config.backbone)
-        return Model(_encoder(clip, head.config), TextEncoder(clip), head)
+        return Model(*_towers(head.config), head)
     if name != "clipseg" and not path.is_dir():
         raise SenseError(f"weights: {weights} does not exist, and is not default, prior or clipseg")
     if model == "devlmatch":
         raise SenseError("CLIPSeg's weights fit the model sense, not devlmatch")
     folder = download_clipseg() if name == "clipseg" else path
-    clip = load_clip("vit-b16")
-    text = TextEncoder(clip)
-    head = import_clipseg(folder, background(text))
-    return Model(_encoder(clip, head.config), text, head)
+    encoder, text = _towers(clipseg_config(folder, prior=True))
+    return Model(encoder, text, import_clipseg(folder, background(text)))
 
 
 def new_model(config: HeadConfig, unspoken: Collection[str] = ()) -> Model:
     """With an untrained head, whose prior does not know the `unspoken` words."""
-    clip = load_clip(config.backbone)
-    text = TextEncoder(clip)
+    encoder, text = _towers(config)
     head = build_head(config, background(text, unspoken) if config.prior else None).eval()
     if isinstance(head, ZegFormer):
         head.start_from_imagenet()
-    return Model(_encoder(clip, config), text, head)
+    return Model(encoder, text, head)
 
 
 def background_words() -> list[str]:
@@ -79,9 +73,5 @@ def background(text: TextEncoder, unspoken: Collection[str] = ()) -> Tensor:
     return text.stored(words)[[row for row, word in enumerate(words) if word not in unspoken], PROMPTED]
 
 
-def _encoder(clip: Any, config: HeadConfig) -> ImageEncoder:
-    if not config.encoder:
-        return NoEncoder(None, config.normalisation).eval()
-    if config.backbone == "resnet50":
-        return ResnetEncoder(clip.visual, config.normalisation).eval()
-    return VitEncoder(clip.visual, config.normalisation, config.blocks, dense=config.reads_dense).eval()
+def _towers(config: HeadConfig) -> tuple[ImageEncoder, TextEncoder]:
+    return config.tower.towers(config.normalisation, config.blocks if config.encoder else (), config.reads_dense)

@@ -31,11 +31,11 @@ BATCH = 32
 
 
 class TextEncoder(nn.Module):
-    def __init__(self, clip: Any) -> None:
+    def __init__(self, clip: Any, identity: str) -> None:
         from open_clip.tokenizer import SimpleTokenizer
 
         super().__init__()
-        self.tokenizer = SimpleTokenizer()
+        self.identity, self.tokenizer = identity, SimpleTokenizer()
         self.words, self.positions = clip.token_embedding, clip.positional_embedding
         self.transformer, self.norm, self.projection = clip.transformer, clip.ln_final, clip.text_projection
         self._room = CONTEXT - 2 - max(len(self.tokenizer.encode(template.format(""))) for template in TEMPLATES)
@@ -69,7 +69,7 @@ class TextEncoder(nn.Module):
 
     def stored(self, phrases: Sequence[str]) -> Tensor:
         """As `forward`, through the disk cache: for fixed lists, which a later run will ask for again."""
-        keys = (hashlib.sha256(repr((self.projection.shape, TEMPLATES, phrase)).encode()) for phrase in phrases)
+        keys = (hashlib.sha256(repr((self.identity, TEMPLATES, phrase)).encode()) for phrase in phrases)
         paths = [cache_folder() / "text" / f"{key.hexdigest()[:24]}.safetensors" for key in keys]
         if missing := {phrase: path for phrase, path in zip(phrases, paths, strict=True) if not path.exists()}:
             for path, embedding in zip(missing.values(), self(list(missing)).cpu(), strict=True):

@@ -6,11 +6,6 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-PATCH = 16
-NORMALISATIONS = {
-    "clip": ((0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)),
-    "imagenet": ((0.485, 0.456, 0.406), (0.229, 0.224, 0.225)),
-}
 NEIGHBOUR_SPREAD = 50.0
 
 
@@ -32,15 +27,15 @@ def to_tokens(maps: Tensor) -> Tensor:
 
 
 class ImageEncoder(nn.Module):
-    """Takes B×3×H×W in 0..1, with sides that are multiples of PATCH."""
+    """Takes B×3×H×W in 0..1, with sides that are multiples of `patch`."""
 
     mean: Tensor
     deviation: Tensor
 
-    def __init__(self, visual: Any, normalisation: str) -> None:
+    def __init__(self, visual: Any, patch: int, statistics: Any, blocks: Any = (), dense: bool = False) -> None:
         super().__init__()
-        self.visual = visual
-        for name, values in zip(("mean", "deviation"), NORMALISATIONS[normalisation], strict=True):
+        self.visual, self.patch, self.blocks, self.dense = visual, patch, blocks, dense
+        for name, values in zip(("mean", "deviation"), statistics, strict=True):
             self.register_buffer(name, torch.tensor(values).view(3, 1, 1))
 
     def normalised(self, pixels: Tensor) -> Tensor:
@@ -51,16 +46,12 @@ class NoEncoder(ImageEncoder):
     """For a head that reads the pixels alone: one zero a token."""
 
     def forward(self, pixels: Tensor) -> Features:
-        patches = 0 * to_tokens(pixels[:, :1, ::PATCH, ::PATCH])
+        patches = 0 * to_tokens(pixels[:, :1, :: self.patch, :: self.patch])
         taps = [F.pad(patches, (0, 0, 1, 0)) for _ in range(3)]
         return Features(taps[0], taps[1], taps[2], patches)
 
 
 class VitEncoder(ImageEncoder):
-    def __init__(self, visual: Any, normalisation: str, blocks: tuple[int, ...], dense: bool) -> None:
-        super().__init__(visual, normalisation)
-        self.blocks, self.dense = blocks, dense
-
     def forward(self, pixels: Tensor) -> Features:
         layers = self.visual.transformer.resblocks
         tokens, taps = self._embedded(pixels), []
@@ -69,7 +60,7 @@ class VitEncoder(ImageEncoder):
             if index in self.blocks:
                 taps.append(tokens)
         patches = tokens[:, 1:]
-        dense = self._dense(patches, pixels.shape[2] // PATCH) if self.dense else patches[..., :1]
+        dense = self._dense(patches, pixels.shape[2] // self.patch) if self.dense else patches[..., :1]
         return Features(taps[0], taps[1], taps[2], dense)
 
     def whole_image(self, tokens: Tensor) -> Tensor:
@@ -107,7 +98,7 @@ class ResnetEncoder(ImageEncoder):
     """The last three stages, resampled to the ViT's grid. Their mean stands in for the class token."""
 
     def forward(self, pixels: Tensor) -> Features:
-        visual, grid = self.visual, (pixels.shape[2] // PATCH, pixels.shape[3] // PATCH)
+        visual, grid = self.visual, (pixels.shape[2] // self.patch, pixels.shape[3] // self.patch)
         maps, taps = visual.layer1(visual.stem(self.normalised(pixels))), []
         for stage in (visual.layer2, visual.layer3, visual.layer4):
             maps = stage(maps)

@@ -140,15 +140,6 @@ class Client:
         self.node.create_subscription(DiagnosticArray, "/diagnostics", take, 10)
         return statuses
 
-    def call(self, kind: Any, service: str, **fields: Any) -> Any:
-        """Calls one of the node's services."""
-        client = self.node.create_client(kind, f"{self._name}/{service}")
-        self.wait_for(client.service_is_ready, f"the service {service}")
-        future = client.call_async(kind.Request(**fields))
-        self.wait_for(future.done, f"an answer from {service}")
-        self.node.destroy_client(client)
-        return future.result()
-
     def spin(self, seconds: float, until: Callable[[], Any] = lambda: False) -> None:
         end = time.monotonic() + seconds
         while not until() and (remaining := end - time.monotonic()) > 0:

@@ -7,6 +7,7 @@ from typing import Any
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 
+from sense_ros.camera.topics import NODE_TOPICS
 from sense_ros.errors import SenseError
 from sense_ros.nodes.camera_input import CameraInput
 from sense_ros.nodes.health import Health
@@ -28,7 +29,7 @@ class SegmentationNode(LifecycleNode):
         self._worker = Worker(self._outputs, self.health, self.get_clock())
         self.parameters = Parameters(self, name, self._change_settings)
         self._query = QueryInput(self, self.parameters, self.health, self._worker.look_for)
-        self._camera = CameraInput(self, self.parameters, self._worker.offer)
+        self._camera = CameraInput(self, NODE_TOPICS.used, self._worker.offer)
         # Sim time may stand still or go back, and silence must be reported all the same.
         steady = Clock(clock_type=ClockType.STEADY_TIME)
         self.create_timer(0.2, self._follow_publishers, clock=steady)
@@ -82,7 +83,7 @@ class SegmentationNode(LifecycleNode):
 
     def _follow_publishers(self) -> None:
         self._query.subscription.refresh()
-        self._camera.refresh(self._worker.active)
+        self._camera.refresh(self.parameters.settings, self.parameters.node, self._worker.active)
 
     def _publish_health(self) -> None:
         segmenter, wanted = self._worker.segmenter, self._outputs.wanted()

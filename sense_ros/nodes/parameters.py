@@ -18,8 +18,7 @@ from sense_ros.settings import FROM_PRESET, PRESET_SETTINGS, Settings
 logger = logging.getLogger(__name__)
 
 
-class NodeSettings(Schema):
-    autostart: bool = Field(True, description="Configure and activate at start, without a lifecycle manager.")
+class InputSettings(Schema):
     reliability: Literal["auto", "reliable", "best_effort"] = Field(
         "auto", description="QoS of the image subscriptions; auto matches what the publisher offers."
     )
@@ -31,6 +30,10 @@ class NodeSettings(Schema):
     )
     silence_timeout: float = Field(2.0, ge=0.1, le=3600, description="Seconds without a message before a warning.")
     max_query_rate: int = Field(20, ge=1, le=1000, description="Most changes of query taken from the topic a second.")
+
+
+class NodeSettings(InputSettings):
+    autostart: bool = Field(True, description="Configure and activate at start, without a lifecycle manager.")
 
 
 FIELDS = {**Settings.model_fields, **NodeSettings.model_fields}

@@ -24,6 +24,8 @@ class MatchedSubscription:
         self.topic: str = node.resolve_topic_name(name)
         self.publishers: list[Any] = []
         self._node, self._kind, self._name, self._callback, self._depth = node, kind, name, callback, depth
+        self.last: Any = None
+        self.last_at = self.count = 0  # when it came, by the node's clock, and how many have
         self._source = name
         self._subscription: Any = None
         self._shape: tuple[Any, str, Any] | None = None
@@ -42,7 +44,8 @@ class MatchedSubscription:
     def refresh(self, reliability: str = "auto") -> None:
         self.look()
         is_compressed = self._kind is Image and any(other.topic_type == _COMPRESSED for other in self.publishers)
-        policy = self.offered() if reliability == "auto" else ReliabilityPolicy[reliability.upper()]
+        offered = "best_effort" if self.lossy else "reliable"
+        policy = ReliabilityPolicy[(offered if reliability == "auto" else reliability).upper()]
         shape = (CompressedImage if is_compressed else self._kind, self._source, policy)
         if shape != self._shape:
             self.close()
@@ -60,20 +63,24 @@ class MatchedSubscription:
         kind, _, policy = self._shape or (self._kind, "", None)
         if not any(other.topic_type.endswith(f"/{kind.__name__}") for other in self.publishers):
             return f"it carries {self.publishers[0].topic_type}, not {kind.__name__}"
-        if self.offered() == ReliabilityPolicy.RELIABLE:
+        if not self.lossy:
             return "its publisher sends nothing"
         if policy == ReliabilityPolicy.RELIABLE:
             return "its publisher is best-effort, and the parameter reliability asks for reliable"
         return "its best-effort publisher sends nothing, or its frames are lost: see config/fastdds.xml"
 
-    def offered(self) -> Any:
-        lossy = any(other.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for other in self.publishers)
-        return ReliabilityPolicy.BEST_EFFORT if lossy else ReliabilityPolicy.RELIABLE
+    @property
+    def lossy(self) -> bool:
+        return any(other.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for other in self.publishers)
+
+    def _take(self, message: Any) -> None:
+        self.last, self.last_at, self.count = message, self._node.get_clock().now().nanoseconds, self.count + 1
+        self._callback(message)
 
     def _subscribe(self, kind: Any, name: str, qos: QoSProfile) -> Any:
         # rclpy's own warning of a QoS mismatch would be out of date by the next refresh.
         quiet = _EVENTS.SubscriptionEventCallbacks(use_default_callbacks=False)
-        return self._node.create_subscription(kind, name, self._callback, qos, event_callbacks=quiet)
+        return self._node.create_subscription(kind, name, self._take, qos, event_callbacks=quiet)
 
 
 class StateSubscription(MatchedSubscription):

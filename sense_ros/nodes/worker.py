@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from rclpy.clock import Clock
 
-from sense_ros.camera.frame import Frame
+from sense_ros.camera.assembler import Shot
 from sense_ros.camera.pairing import SECOND, stamp_of
 from sense_ros.errors import SenseError
 from sense_ros.nodes.health import Health
@@ -33,14 +33,15 @@ class Worker:
         self._publishers, self._health, self._clock = publishers, health, clock
         self._thread = ThreadPoolExecutor(1, "inference")
         self._lock = threading.Lock()
-        self._waiting: tuple[Frame, float] | None = None
+        self._waiting: tuple[Shot, float] | None = None
         self._is_queued = False
         self._vocabulary: Vocabulary = ()
 
     def load(self, settings: dict[str, Any]) -> Segmenter:
+        from sense_ros.inference.engines.engine import Engine
         from sense_ros.inference.segmenter import Segmenter
 
-        Segmenter.background_builds = True
+        Engine.background = True
         self.segmenter = self.call(lambda: Segmenter(**settings))
         return self.segmenter
 
@@ -60,7 +61,7 @@ class Worker:
         self._vocabulary = vocabulary
         self._wake()
 
-    def offer(self, frame: Frame) -> None:
+    def offer(self, frame: Shot) -> None:
         self._health.count("frames_received")
         with self._lock:
             if self._waiting:
@@ -91,11 +92,11 @@ class Worker:
             self._health.report(logging.ERROR, f"dropped a frame: {repr(error) if is_bug else error}", trace=is_bug)
             self._publishers.announce(vocabulary, segmenter.settings.threshold)
 
-    def _serve(self, segmenter: Segmenter, vocabulary: Vocabulary, frame: Frame, arrived: float) -> None:
+    def _serve(self, segmenter: Segmenter, vocabulary: Vocabulary, frame: Shot, arrived: float) -> None:
         started = time.monotonic()
         inputs = frame.decode()
         decoded = time.monotonic()
-        result = segmenter.segment(queries=vocabulary, **inputs)
+        result = segmenter.segment(queries=vocabulary, **vars(inputs))
         segmented = time.monotonic()
         self._publishers.announce(vocabulary, segmenter.settings.threshold, frame.left)
         self._publishers.publish(result, frame.left)

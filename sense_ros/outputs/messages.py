@@ -12,9 +12,7 @@ from numpy.typing import NDArray
 
 from sense_ros.camera.pairing import SECOND, stamp_of
 from sense_ros.outputs.legend import legend, time_fields
-from sense_ros.outputs.overlay import draw_overlay
 from sense_ros.queries import Vocabulary
-from sense_ros.stereo.objects import find_objects
 
 if TYPE_CHECKING:
     from sense_ros.inference.result import Result
@@ -51,7 +49,7 @@ def _confidence(result: Result, header: Fields) -> Fields:
 
 
 def _overlay(result: Result, header: Fields) -> Fields:
-    return image_fields(draw_overlay(result), "rgb8", header)
+    return image_fields(result.overlay, "rgb8", header)
 
 
 def _disparity(result: Result, header: Fields) -> Fields:
@@ -81,7 +79,7 @@ def _points(result: Result, header: Fields) -> Fields | None:
     height, width = result.label.shape
     cloud = np.empty((height, width), _POINT)
     cloud["xyz"] = np.ascontiguousarray(result.geometry.points, "<f4").view("V12")[..., 0]
-    cloud["rgb"] = cv2.cvtColor(result.image, cv2.COLOR_RGB2BGRA).view("<u4")[..., 0] & 0xFFFFFF
+    cloud["rgb"] = cv2.cvtColor(result.sight.left, cv2.COLOR_RGB2BGRA).view("<u4")[..., 0] & 0xFFFFFF
     cloud["label"] = result.label
     return {
         "header": header,
@@ -99,10 +97,9 @@ def _points(result: Result, header: Fields) -> Fields | None:
 
 def _markers(result: Result, header: Fields) -> Fields:
     markers: list[Fields] = [{"header": header, "action": _DELETE_ALL, "pose": _pose((0, 0, 0))}]
-    points = result.geometry.points
     # They outlast the next inference, and then expire if the camera or the node has stopped.
     lifetime = time_fields(round((1 + 2 * sum(result.seconds.values())) * SECOND))
-    for index, found in enumerate([] if points is None else find_objects(result.label, points, len(result.vocabulary))):
+    for index, found in enumerate(result.objects):
         query = result.vocabulary[found.label]
         color = {name: channel / 255 for name, channel in zip("rgb", query.color, strict=True)}
         letters = max(0.03 * float(found.distance), 0.02)

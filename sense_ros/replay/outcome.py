@@ -18,21 +18,14 @@ class Outcome:
         return max(self.passes, key=lambda done: done.miou or 0.0)
 
     @property
-    def unpaired(self) -> dict[str, int]:
-        """Messages without a partner, by topic."""
-        topics = self.job.topics
-        paired = (topics.left, topics.partner) if topics.partner else ()
-        return dict(zip(paired, self.best.frames.pairer.unpaired, strict=False))
-
-    @property
     def notices(self) -> list[str]:
         """What a reader should know before trusting the figures, one line each."""
         best = self.best
         notices = [*self.job.bag.damage, *self.failures]
         if self.interrupted:
             notices.append("the replay was interrupted; only what had been done is here")
-        elif any(self.unpaired.values()):
-            counts = (f"{count:,} on {topic}" for topic, count in self.unpaired.items())
+        elif any(best.shots.unpaired.values()):
+            counts = (f"{count:,} on {topic}" for topic, count in best.shots.unpaired.items())
             notices.append(f"unpaired messages: {' and '.join(counts)}")
         if best.scorer and not best.scorer.frames:
             notices.append("no frame was scored: no truth image of its size has a frame's stamp or index")

@@ -9,17 +9,17 @@ from typing import Any
 
 from tqdm import tqdm
 
+from sense_ros.camera.assembler import Shot
 from sense_ros.camera.bags import Bag
 from sense_ros.camera.calibration import Calibration
+from sense_ros.camera.topics import Topics
 from sense_ros.errors import SenseError
 from sense_ros.inference.segmenter import Segmenter
 from sense_ros.outputs.messages import FRAME_OUTPUTS
-from sense_ros.outputs.overlay import draw_overlay
 from sense_ros.queries import Vocabulary
-from sense_ros.replay.frames import Frames, RecordedFrame, frame_rate
 from sense_ros.replay.recording import record
+from sense_ros.replay.shots import Shots, frame_rate
 from sense_ros.replay.summary import Summary
-from sense_ros.replay.topics import Topics
 from sense_ros.replay.truth import Scorer, Truth
 
 
@@ -42,7 +42,7 @@ class Pass:
     given: dict[str, Any]
     description: str  # of the device and engine
     summary: Summary
-    frames: Frames
+    shots: Shots
     scorer: Scorer | None
 
     @property
@@ -53,7 +53,7 @@ class Pass:
 def run_pass(job: Job, segmenter: Segmenter, title: str, folder: Path, stop: Event) -> Pass:
     """Segment every frame, and write the bag and the video into `folder`."""
     summary = Summary(job.bag.counts[job.topics.left])
-    frames = Frames(job.bag, job.topics, summary.complain, job.calibration, job.tolerance)
+    shots = Shots(job.bag, job.topics.read_by(segmenter.settings), summary.complain, job.calibration, job.tolerance)
     scorer = Scorer(job.truth, job.tolerance) if job.truth else None
     vocabulary = segmenter.vocabulary or _first_query(job, segmenter)
     with (
@@ -61,17 +61,16 @@ def run_pass(job: Job, segmenter: Segmenter, title: str, folder: Path, stop: Eve
         tqdm(total=summary.expected_frames, desc=title, unit="frame", disable=None) as progress,
     ):
 
-        def segment(frame: RecordedFrame) -> None:
-            progress.update(frame.index + 1 - progress.n)
-            start = perf_counter()
-            result = segmenter.segment(queries=vocabulary, **frame.views)
-            milliseconds, overlay = 1000 * (perf_counter() - start), draw_overlay(result)
-            recording.add(frame, result, overlay, segmenter.settings.threshold)
-            summary.add(frame, result, overlay, milliseconds)
+        def segment(shot: Shot, time: int) -> None:
+            progress.update(shot.index + 1 - progress.n)
+            frame, start = shot.decode(), perf_counter()
+            result = segmenter.segment(queries=vocabulary, **vars(frame))
+            summary.add(shot, time, result, 1000 * (perf_counter() - start))
+            recording.add(shot, time, result)
             for warning in result.warnings:
                 summary.complain(warning)
             if scorer:
-                attempt("not scored", scorer.add_result, frame, result.label, result.vocabulary)
+                attempt("not scored", scorer.add_result, shot, result.label, result.vocabulary)
 
         def attempt(outcome: str, step: Callable[..., Any], *arguments: Any) -> Any:
             try:
@@ -79,19 +78,19 @@ def run_pass(job: Job, segmenter: Segmenter, title: str, folder: Path, stop: Eve
             except SenseError as error:
                 return summary.complain(f"{outcome}: {error}")
 
-        for item in frames:
+        for role, time, item in shots:
             if stop.is_set():
                 break
-            if isinstance(item, RecordedFrame) and not vocabulary:
+            if role == "shot" and not vocabulary:
                 summary.complain("frame skipped: the recorded query was empty")
-            elif isinstance(item, RecordedFrame):
-                attempt("frame skipped", segment, item)
-            elif item.role == "query":
-                asked = attempt("recorded query refused", segmenter.check_queries, item.message.data)
+            elif role == "shot":
+                attempt("frame skipped", segment, item, time)
+            elif role == "query":
+                asked = attempt("recorded query refused", segmenter.check_queries, item.data)
                 vocabulary = vocabulary if asked is None else asked
             elif scorer:
-                attempt("not scored", scorer.add_message, item.message)
-    return Pass(title, dict(segmenter.given), segmenter.description, summary, frames, scorer)
+                attempt("not scored", scorer.add_message, item)
+    return Pass(title, dict(segmenter.given), segmenter.description, summary, shots, scorer)
 
 
 def _first_query(job: Job, segmenter: Segmenter) -> Vocabulary:

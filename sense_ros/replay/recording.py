@@ -11,11 +11,11 @@ from rosbags import interfaces, rosbag2
 from rosbags.rosbag2.storage_mcap import McapWriter
 
 from sense_ros.arrays import Rgb
+from sense_ros.camera.assembler import Shot
 from sense_ros.camera.bag_salvage import zstd
 from sense_ros.inference.result import Result
 from sense_ros.outputs.bag_messages import bag_message, output_typestore
-from sense_ros.outputs.messages import FRAME_OUTPUTS, LEGEND_TYPES, Fields, Legends, header_of, image_fields
-from sense_ros.replay.frames import RecordedFrame
+from sense_ros.outputs.messages import FRAME_OUTPUTS, LEGEND_TYPES, Fields, Legends, header_of
 
 BAG, VIDEO = "bag", "overlay.mp4"
 NODE = "/sense"
@@ -64,15 +64,14 @@ class Recording:
         self._connections: dict[str, interfaces.Connection] = {}
         self._legends = Legends()
 
-    def add(self, frame: RecordedFrame, result: Result, overlay: Rgb, threshold: float) -> None:
-        for name, legend in self._legends.due(result.vocabulary, threshold, frame.left):
-            self._write(name, LEGEND_TYPES[name], legend, frame.time)
-        header = header_of(frame.left)
+    def add(self, shot: Shot, time: int, result: Result) -> None:
+        for name, legend in self._legends.due(result.vocabulary, result.settings.threshold, shot):
+            self._write(name, LEGEND_TYPES[name], legend, time)
+        header = header_of(shot)
         for name, output in self._outputs.items():
-            fields = image_fields(overlay, "rgb8", header) if name == "overlay" else output.build(result, header)
-            if fields is not None:
-                self._write(name, output.type, fields, frame.time)
-        self._video.add(overlay)
+            if (fields := output.build(result, header)) is not None:
+                self._write(name, output.type, fields, time)
+        self._video.add(result.overlay)
 
     def _write(self, name: str, type_name: str, fields: Fields, time: int) -> None:
         typestore = output_typestore()

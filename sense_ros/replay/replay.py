@@ -62,8 +62,8 @@ def _check_not_empty(job: Job, done: Pass, stop: Event) -> None:
         return
     if stop.is_set():
         raise SenseError("interrupted before the first frame")
-    if job.topics.partner and not done.frames.pairer.paired and not done.summary.problems:
-        arrived = done.frames.pairer.explain(job.topics.left, job.topics.partner)
+    if not all(pairer.paired for pairer in done.shots.assembler.pairers.values()) and not done.summary.problems:
+        arrived = done.shots.assembler.why_unpaired(job.topics.used)
         raise SenseError(f"no frame pairs: {arrived}; set --sync-tolerance, or use --right none")
     reasons = [problem for problem, _ in done.summary.problems.most_common(1)] + job.bag.damage
     raise SenseError(f"no frame could be segmented: {'; '.join(reasons)}")

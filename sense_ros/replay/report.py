@@ -40,7 +40,7 @@ def render_report(outcome: Outcome) -> str:
             name: _chart([done.summary.coverage.get(name) for done in passes], seconds) for name in names[:MOST_CHARTS]
         },
         latency=_chart([done.summary.latency for done in passes], seconds),
-        unpaired=outcome.unpaired,
+        unpaired=best.shots.unpaired,
         settings=Settings.of(best.given).model_dump(),
         version=__version__,
     )

@@ -8,11 +8,10 @@ from itertools import accumulate
 import numpy as np
 from PIL import Image
 
-from sense_ros.arrays import Rgb
+from sense_ros.camera.assembler import Shot
 from sense_ros.camera.pairing import SECOND
 from sense_ros.inference.result import Result
 from sense_ros.limits import MAX_PHRASES
-from sense_ros.replay.frames import RecordedFrame
 
 SAMPLES = 6
 SAMPLE_SIZE = 960, 720
@@ -54,7 +53,7 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Sample:
+class Thumbnail:
     index: int
     second: float
     jpeg: bytes
@@ -69,14 +68,14 @@ class Summary:
     stages: dict[str, float] = field(default_factory=lambda: defaultdict(float))  # total seconds
     coverage: dict[str, Series] = field(default_factory=lambda: defaultdict(Series))  # percent, by query
     colors: dict[str, tuple[int, int, int]] = field(default_factory=dict)
-    samples: dict[int, Sample] = field(default_factory=dict)  # by part of the bag
+    samples: dict[int, Thumbnail] = field(default_factory=dict)  # by part of the bag
     problems: Counter[str] = field(default_factory=Counter)
     _latencies: Counter[float] = field(default_factory=Counter)
     _start: int | None = None
 
-    def add(self, frame: RecordedFrame, result: Result, overlay: Rgb, milliseconds: float) -> None:
-        self._start = frame.time if self._start is None else self._start
-        second = (frame.time - self._start) / SECOND
+    def add(self, shot: Shot, time: int, result: Result, milliseconds: float) -> None:
+        self._start = time if self._start is None else self._start
+        second = (time - self._start) / SECOND
         self.seconds = max(self.seconds, second)
         self.latency.add(self.frames, second, milliseconds)
         self._latencies[float(f"{milliseconds:.3g}")] += 1
@@ -87,11 +86,11 @@ class Summary:
             if query.name in self.coverage or len(self.coverage) < MAX_PHRASES:
                 self.coverage[query.name].add(self.frames, second, 100 * int(area) / result.label.size)
                 self.colors[query.name] = query.color
-        if (part := frame.index * SAMPLES // self.expected_frames) not in self.samples:
-            picture, jpeg = Image.fromarray(overlay), BytesIO()
+        if (part := shot.index * SAMPLES // self.expected_frames) not in self.samples:
+            picture, jpeg = Image.fromarray(result.overlay), BytesIO()
             picture.thumbnail(SAMPLE_SIZE)
             picture.save(jpeg, "JPEG", quality=80)
-            self.samples[part] = Sample(frame.index, second, jpeg.getvalue())
+            self.samples[part] = Thumbnail(shot.index, second, jpeg.getvalue())
         self.frames += 1
 
     def complain(self, problem: str) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sense_ros.arrays import Ids
+from sense_ros.camera.assembler import Shot
 from sense_ros.camera.image_files import read_ids
 from sense_ros.camera.images import decode_image
 from sense_ros.camera.pairing import LEFT, RIGHT, Pairer, stamp_of
@@ -13,7 +14,6 @@ from sense_ros.datasets.listing import images_by_stem
 from sense_ros.errors import SenseError
 from sense_ros.evaluation.metrics import ClassScores
 from sense_ros.queries import Vocabulary
-from sense_ros.replay.frames import RecordedFrame
 
 
 @dataclass(frozen=True)
@@ -49,11 +49,11 @@ class Scorer:
         self.scores = ClassScores(closed=False)
         self.frames = 0
 
-    def add_result(self, frame: RecordedFrame, label: Ids, vocabulary: Vocabulary) -> None:
-        labelled = _Labelled(frame.left.header, label, vocabulary)
+    def add_result(self, shot: Shot, label: Ids, vocabulary: Vocabulary) -> None:
+        labelled = _Labelled(shot.header, label, vocabulary)
         if not self._truth.files:
             self._add(LEFT, labelled)
-        elif path := self._truth.files.get(stamp_of(frame.left)) or self._truth.files.get(frame.index):
+        elif path := self._truth.files.get(stamp_of(shot)) or self._truth.files.get(shot.index):
             self._score(labelled, read_ids(path))
 
     def add_message(self, message: Any) -> None:

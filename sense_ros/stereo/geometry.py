@@ -1,12 +1,12 @@
 """Disparity or depth to metres and points."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sense_ros.arrays import Floats
 from sense_ros.camera.calibration import Calibration
+from sense_ros.lazy import lazy
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -26,7 +26,7 @@ class Geometry:
         self.baseline = calibration.baseline if calibration and calibration.baseline else None
         self._disparity, self._depth = disparity, depth
 
-    @cached_property
+    @lazy
     def depth(self) -> Floats | None:
         """H×W metres along the optical axis, NaN where unknown."""
         if self._depth is not None:
@@ -36,7 +36,7 @@ class Geometry:
         parallax = self._disparity - self.calibration.cx_offset
         return (self.calibration.fx * self.baseline / parallax.where(parallax > 0, np.nan)).cpu().numpy()
 
-    @cached_property
+    @lazy
     def points(self) -> Floats | None:
         """H×W×3 metres in the left optical frame: x right, y down, z forward."""
         if (camera := self.calibration) is None or (depth := self.depth) is None:

@@ -1,10 +1,10 @@
-"""Images and disparity maps at other sizes. Shapes are (height, width)."""
+"""Images and disparity maps at other sizes."""
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-Shape = tuple[int, int]
+from sense_ros.arrays import Shape
 
 
 def capped_shape(height: int, width: int, most_width: int) -> Shape:

@@ -1,35 +1,28 @@
 """From the cameras' images to disparity and geometry."""
 
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from sense_ros.arrays import Floats, Rgb
+from sense_ros.arrays import Floats, Rgb, Shape
 from sense_ros.camera.calibration import Calibration
 from sense_ros.errors import SenseError
-from sense_ros.limits import check_image_size
-from sense_ros.settings import Settings
+from sense_ros.settings import RigSettings
 from sense_ros.stereo.geometry import Geometry
 from sense_ros.stereo.matchers.base import Matcher
 from sense_ros.stereo.matchers.census import Census
-from sense_ros.stereo.matchers.network import Network
+from sense_ros.stereo.matchers.network import OnnxMatcher
 from sense_ros.stereo.matchers.sgbm import Sgbm
 from sense_ros.stereo.pair_check import pair_fault
 from sense_ros.stereo.rectification import rectify
-from sense_ros.stereo.resizing import Shape, resize_disparity, resize_image, resize_map
+from sense_ros.stereo.resizing import resize_disparity, resize_image, resize_map
 
-MATCHERS: dict[str, type[Matcher]] = {"sgbm": Sgbm, "census": Census, "onnx": Network}
+MATCHERS: dict[str, type[Matcher]] = {"sgbm": Sgbm, "census": Census, "onnx": OnnxMatcher}
 # The rig that turns depth into a guide where the real one is unknown: 70° wide, like most depth cameras.
 NOMINAL_FOCAL = 0.7  # image widths
 NOMINAL_BASELINE = 0.1  # metres
-
-
-class Views(NamedTuple):
-    left: Rgb
-    right: Rgb | None
 
 
 @dataclass(frozen=True)
@@ -46,23 +39,24 @@ class Match:
 class Rig:
     """Keeps nothing from one frame to the next, so any thread may call it."""
 
-    def __init__(self, settings: Settings, device: torch.device | str) -> None:
+    def __init__(self, settings: RigSettings, device: torch.device | str) -> None:
         self.settings = settings
         self.device = torch.device(device)
         self.matcher = _matcher(settings, self.device)
 
-    def prepare(self, left: Rgb, right: Rgb | None = None, calibration: Calibration | None = None) -> Views:
+    def prepare(
+        self, left: Rgb, right: Rgb | None = None, calibration: Calibration | None = None
+    ) -> tuple[Rgb, Rgb | None]:
         """The images to segment and match: rectified, if the settings ask for that."""
-        _check_sizes(left, right)
         if not self.settings.rectify:
-            return Views(left, right)
+            return left, right
         if calibration is None or not calibration.cameras:
             raise SenseError("rectify needs the cameras' calibration, from CameraInfo or from files")
         if right is not None and len(calibration.cameras) < 2:
             raise SenseError("rectify needs the right camera's calibration too")
         calibration.for_image(left.shape[1], left.shape[0])
         cameras = calibration.cameras
-        return Views(rectify(left, cameras[0]), None if right is None else rectify(right, cameras[1]))
+        return rectify(left, cameras[0]), None if right is None else rectify(right, cameras[1])
 
     @torch.no_grad()
     def match(
@@ -74,7 +68,6 @@ class Rig:
         calibration: Calibration | None = None,
     ) -> Match:
         """`depth` in metres, or else `disparity` in its own pixels, takes the matcher's place."""
-        _check_sizes(left, right)
         shape = (left.shape[0], left.shape[1])
         calibration, warnings = self._fitted(calibration, shape, needs_baseline=depth is None)
         outside = disparity is not None or depth is not None
@@ -88,7 +81,7 @@ class Rig:
             faults += (f"the matcher is {self.settings.matcher}, but no {self.settings.matcher} came with the image",)
 
         if depth is not None:
-            metres = resize_map(self._upload("depth", depth), shape)
+            metres = resize_map(self._upload(depth), shape)
             geometry = Geometry(calibration, depth=metres)
             focal = geometry.focal or NOMINAL_FOCAL * shape[1]
             guide = focal * (geometry.baseline or NOMINAL_BASELINE) / metres
@@ -96,7 +89,7 @@ class Rig:
                 found = guide = guide + calibration.cx_offset
             return Match(found, guide, geometry, faults + warnings, usable)
         if disparity is not None:
-            found = resize_disparity(self._upload("disparity", disparity), shape)
+            found = resize_disparity(self._upload(disparity), shape)
         if found is None:
             return Match(geometry=Geometry(calibration), warnings=faults, right_usable=usable)
         return Match(found, found, Geometry(calibration, found), faults + warnings, usable)
@@ -139,26 +132,12 @@ class Rig:
         disparity = resize_disparity(matcher(left, right, matcher.reach(width, left.shape[1])), (height, width))
         return (disparity + offset if offset else disparity), ""
 
-    def _upload(self, name: str, values: Floats) -> Tensor:
-        values = np.asarray(values)
-        values = values[..., 0] if values.shape[2:] == (1,) else values
-        if values.ndim != 2 or values.dtype.kind not in "fiu":
-            raise SenseError(f"{name} must be an HxW array of numbers, not {values.dtype} of shape {values.shape}")
-        if name == "depth" and values.dtype.kind != "f":
-            raise SenseError(f"depth must be floats in metres, not {values.dtype}: divide millimetres by 1000")
-        check_image_size(*values.shape)
+    def _upload(self, values: Floats) -> Tensor:
         uploaded = torch.from_numpy(values.astype(np.float32, order="C")).to(self.device)
         return uploaded.where((uploaded > 0) & (uploaded < torch.inf), torch.nan)
 
 
-def _matcher(settings: Settings, device: torch.device) -> Matcher | None:
+def _matcher(settings: RigSettings, device: torch.device) -> Matcher | None:
     automatic = "census" if device.type == "cuda" else "sgbm"
     kind = MATCHERS.get(automatic if settings.matcher == "auto" else settings.matcher)
     return kind(settings, device) if kind else None
-
-
-def _check_sizes(left: Rgb | Tensor, right: Rgb | Tensor | None) -> None:
-    if right is not None and left.shape[:2] != right.shape[:2]:
-        raise SenseError(
-            f"the left image is {left.shape[1]}x{left.shape[0]}, but the right is {right.shape[1]}x{right.shape[0]}"
-        )

@@ -92,7 +92,7 @@ class Corpus:
         recipe, config, title = self.recipe, self.model.head.config, source.root.name
         validates = _validation_split(dataset, recipe.validation_share)
         views = [
-            views_of(frame, config.window, 0 if apart else source.zoomed_views)
+            views_of(frame, config, 0 if apart else source.zoomed_views)
             for frame, apart in zip(dataset.frames, validates, strict=True)
         ]
         _fill(

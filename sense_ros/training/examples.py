@@ -9,7 +9,7 @@ from torch import Tensor
 
 from sense_ros.models.checkpoint import read_tensors
 from sense_ros.models.shared.head import Head, Scene
-from sense_ros.models.vision import PATCH, Features
+from sense_ros.models.vision import Features
 from sense_ros.training.corpus import Corpus, Item
 from sense_ros.training.targets import region_masks
 
@@ -39,12 +39,12 @@ def draw_example(corpus: Corpus, random: np.random.Generator) -> Example:
 
 
 def _example(corpus: Corpus, item: Item, random: np.random.Generator | None) -> Example:
-    recipe, device, stride = corpus.recipe, corpus.device, corpus.model.head.config.stride
+    recipe, device, config = corpus.recipe, corpus.device, corpus.model.head.config
     stored, masks = read_tensors(item.features)[0], read_tensors(item.masks)[0]["masks"]
-    grid = rows, columns = stored["pixels"].shape[1] // PATCH, stored["pixels"].shape[2] // PATCH
+    grid = rows, columns = stored["pixels"].shape[1] // config.patch, stored["pixels"].shape[2] // config.patch
     top, left, mirror = 0, 0, False
     if random is not None:
-        rows = columns = min(recipe.crop, corpus.model.head.config.window) // PATCH
+        rows = columns = min(recipe.crop, config.window) // config.patch
         top, left = (int(random.integers(side - rows + 1)) for side in grid)
         for name, share in (("right", recipe.drop_right), ("disparity", recipe.drop_disparity)):
             if random.random() < share:
@@ -62,12 +62,14 @@ def _example(corpus: Corpus, item: Item, random: np.random.Generator | None) -> 
     def pick(name: str) -> Tensor:
         return stored[name].index_select(0, patches if name == "dense" else tokens)[None].to(device, corpus.dtype)
 
-    pixels, features = cut(stored["pixels"], PATCH)[None] / 255, Features(*map(pick, Features._fields))
+    pixels, features = cut(stored["pixels"], config.patch)[None] / 255, Features(*map(pick, Features._fields))
     disparity = (
-        cut(stored["disparity"], PATCH)[None].float() if "disparity" in stored else torch.zeros_like(pixels[:, :1])
+        cut(stored["disparity"], config.patch)[None].float()
+        if "disparity" in stored
+        else torch.zeros_like(pixels[:, :1])
     )
     right = list(pick("right").split([tap.shape[-1] for tap in features[:3]], -1)) if "right" in stored else None
-    masks = cut(masks, PATCH // stride)
+    masks = cut(masks, config.cell)
     nameless = sorted(set(range(len(masks))) - {region.row for region in item.regions})
     regions = region_masks(item, masks, corpus.lexicon)
     return Example(item, pixels, features, disparity, right, regions, masks[nameless] / 255)

@@ -8,9 +8,9 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sense_ros.models.devices import full_precision
-from sense_ros.models.sense.head import SenseHead, SenseScene
+from sense_ros.models.sense.head import SenseHead
+from sense_ros.models.sense.shipped import ShippedHead
 from sense_ros.models.text import PROMPTED
-from sense_ros.models.vision import PATCH
 from sense_ros.training.corpus import Corpus
 from sense_ros.training.examples import Example, see
 from sense_ros.training.losses import dice, present_dice, ranking
@@ -42,11 +42,10 @@ class SenseObjective(nn.Module):
 
     def forward(self, examples: Sequence[Example], random: np.random.Generator) -> dict[str, Tensor]:
         head, corpus, recipe = self.head, self.corpus, self.recipe
-        scene, cell = see(head, examples), PATCH // head.config.stride
+        scene, cell = see(head, examples), head.config.cell
         concepts = self._concepts(examples, random)
         text = corpus.embed([corpus.lexicon.wording(concept, random) for concept in concepts])
-        assert isinstance(scene, SenseScene)
-        glance = head.glance(scene, text[None, :, PROMPTED]) if head.prior else None
+        glance = head.glance(scene, text[None, :, PROMPTED]) if isinstance(head, ShippedHead) else None
         log_odds, adapted = (glance.log_odds, glance.pooled + glance.change) if glance else (None, None)
         rarity = np.array([corpus.counts[concept] for concept in concepts]) ** -0.3
 
@@ -67,17 +66,17 @@ class SenseObjective(nn.Module):
                     (wanted.truth, pixel_weight(wanted, None if prior is None else prior[picks], scene.rows, cell))
                 )
 
-        familiar = None
+        familiar: tuple[Tensor, ...] = ()
         if head.config.familiarity:
             draws = random.random((2, len(examples), recipe.queries, 1))
             level = np.where(draws[0] < recipe.forget_share, (2 * draws[1] - 1).clip(0), 1)
-            familiar = torch.tensor(level, dtype=torch.float32, device=text.device)
-        logits = head(scene, torch.stack(asked), familiar).flatten(2)
+            familiar = (torch.tensor(level, dtype=torch.float32, device=text.device),)
+        logits = head(scene, torch.stack(asked), *familiar).flatten(2)
         truth, weight = (torch.stack(parts) for parts in zip(*fine, strict=True))
         losses = {"bce": recipe.bce_weight * F.binary_cross_entropy_with_logits(logits, truth, weight)}
         if recipe.dice_weight:
             losses["dice"] = recipe.dice_weight * dice(logits, truth, weight, smoothing=cell**2 / 2).mean()
-        if head.adapter and glance and recipe.vocabulary_weight:
+        if head.config.adapter_width and glance and recipe.vocabulary_weight:
             truth, weight = (torch.stack(parts) for parts in zip(*rough, strict=True))
             for name, answer in (("pooled", glance.pooled), ("adapted", glance.pooled + glance.change)):
                 wrong = 0.1 * len(concepts) * F.binary_cross_entropy_with_logits(answer, truth, weight)

@@ -59,7 +59,7 @@ def cache_masks(view: View, path: Path, candidates: Path | None, stride: int) ->
     found += [(Outline(WHOLE, phrase=phrase), mask) for phrase, mask in sample.phrases.items()]
     cut, colours = view.cutter(sample), colour_ids(sample.left)
     whole = torch.stack([cut(mask) for _, mask in found]).byte() * 255
-    small = F.interpolate(whole[None], [side // stride for side in cut.size], mode="bilinear", antialias=True)[0]
+    small = F.interpolate(whole[None], [side // stride for side in cut.shape], mode="bilinear", antialias=True)[0]
     kept = [row for row in range(len(found)) if small[row].max() > 127]
     outlines = [found[row][0]._replace(colour=main_colour(colours, found[row][1])) for row in kept]
     save_tensors(path, {"masks": small[kept]}, {"outlines": json.dumps(outlines)})

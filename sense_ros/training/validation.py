@@ -10,7 +10,6 @@ from torch import Tensor
 from sense_ros.models.devices import mixed_precision
 from sense_ros.models.shared.head import Head
 from sense_ros.models.text import PROMPTED
-from sense_ros.models.vision import PATCH
 from sense_ros.training.corpus import Corpus
 from sense_ros.training.examples import see, whole_example
 from sense_ros.training.objective import pixel_weight
@@ -26,7 +25,7 @@ ALARM = 0.01
 @torch.no_grad()
 def validate(head: Head, corpus: Corpus) -> tuple[dict[str, float], dict[str, Tensor]]:
     """Figures in %, and pictures (truth in green, the answer in magenta) by word."""
-    random, cell = np.random.default_rng(0), PATCH // head.config.stride
+    random, cell = np.random.default_rng(0), head.config.cell
     figures: dict[str, list[float]] = defaultdict(list)
     pictures: dict[str, Tensor] = {}
     for index in random.permutation(len(corpus.validation))[:MOST_VIEWS]:

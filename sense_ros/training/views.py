@@ -10,15 +10,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from sense_ros.arrays import Floats, Mask, Rgb
-from sense_ros.datasets import VOID, Frame, Sample
+from sense_ros.arrays import Floats, Mask, Rgb, Shape
+from sense_ros.datasets import VOID, Sample, SampleFiles
 from sense_ros.files import cache_folder
+from sense_ros.inference.encoding import encode_right
 from sense_ros.inference.engines.engine import Engine
-from sense_ros.inference.scoring import encode_right
-from sense_ros.inference.windows import Size, to_disparity, to_pixels, working_size
+from sense_ros.inference.windows import to_disparity, to_pixels, working_shape
 from sense_ros.models.checkpoint import save_tensors
 from sense_ros.models.shared.head import HeadConfig
-from sense_ros.models.vision import PATCH
 from sense_ros.settings import Settings
 from sense_ros.stereo.rig import Rig
 from sense_ros.stereo.synthesis import synthesise_right
@@ -55,9 +54,10 @@ def lot(*identity: object) -> float:
 class View:
     """View 0 is the whole frame. The others are zoomed in on a small labelled region, and mirrored if monocular."""
 
-    frame: Frame
+    frame: SampleFiles
     index: int
     window: int
+    patch: int
 
     @functools.cached_property
     def identity(self) -> tuple[object, ...]:
@@ -71,8 +71,9 @@ class View:
     def cutter(self, sample: Sample) -> "Cutter":
         height, width = sample.left.shape[:2]
         if not self.index:
-            size = working_size(height, width, self.window, round(WIDEST_VIEW * (self.window // PATCH) ** 2))
-            return Cutter(0, 0, height, width, (max(size[0], self.window), max(size[1], self.window)), mirror=False)
+            tokens = round(WIDEST_VIEW * (self.window // self.patch) ** 2)
+            shape = working_shape(height, width, self.window, tokens, self.patch)
+            return Cutter(0, 0, height, width, (max(shape[0], self.window), max(shape[1], self.window)), mirror=False)
         random = np.random.default_rng(int(lot(self.identity) * 2**48))
         side = max(1, round(min(height, width) / random.uniform(*ZOOM_RANGE)))
         centre = _small_spot(sample, random) + random.uniform(-0.3, 0.3, 2) * side
@@ -87,7 +88,7 @@ class Cutter:
     left: int
     height: int
     width: int
-    size: Size
+    shape: Shape
     mirror: bool
 
     def __call__(self, image: Rgb | Floats | Mask) -> Tensor:
@@ -95,21 +96,24 @@ class Cutter:
         return torch.tensor(np.ascontiguousarray(part[:, ::-1] if self.mirror else part))
 
 
-def views_of(frame: Frame, window: int, zoomed: float) -> list[View]:
-    return [View(frame, index, window) for index in range(1 + int(zoomed + lot("zoomed", digest(frame.image))))]
+def views_of(frame: SampleFiles, config: HeadConfig, zoomed: float) -> list[View]:
+    return [
+        View(frame, index, config.window, config.patch)
+        for index in range(1 + int(zoomed + lot("zoomed", digest(frame.image))))
+    ]
 
 
 @torch.no_grad()
 def cache_features(view: View, path: Path, engine: Engine, right_scale: float) -> None:
     sample = view.frame.load()
     cut, (right, disparity) = view.cutter(sample), _stereo(sample, lot("baseline", view.identity))
-    pixels = to_pixels(cut(sample.left).to(engine.device), cut.size)
+    pixels = to_pixels(cut(sample.left).to(engine.device), cut.shape)
     tensors = {name: part[0].bfloat16() for name, part in engine.encode(pixels)._asdict().items()}
     tensors["pixels"] = pixels[0].mul(255).round().byte()
     if disparity is not None:
-        tensors["disparity"] = to_disparity(cut(disparity), cut.size, engine.device)[0].half()
+        tensors["disparity"] = to_disparity(cut(disparity), cut.shape, engine.device)[0].half()
     if right is not None and right_scale:
-        taps = encode_right(engine, to_pixels(cut(right).to(engine.device), cut.size), right_scale)
+        taps = encode_right(engine, to_pixels(cut(right).to(engine.device), cut.shape), right_scale)
         tensors["right"] = torch.cat(list(taps), -1)[0].bfloat16()
     save_tensors(path, tensors)
 

@@ -10,7 +10,7 @@ from sense_ros.errors import SenseError
 from sense_ros.models.devices import fastest_dtype
 from sense_ros.models.shared.head import HeadConfig
 from sense_ros.onnx_sessions import CUDA, TENSORRT, has_provider
-from sense_ros.settings import Settings
+from sense_ros.settings import NetworkSettings
 
 EXPORTER = ("torch", "onnxscript")
 PACKAGES = {
@@ -39,7 +39,7 @@ def lacking(packages: tuple[str, ...]) -> str:
     )
 
 
-def choose(settings: Settings, device: torch.device, config: HeadConfig) -> tuple[str, str]:
+def choose(settings: NetworkSettings, device: torch.device, config: HeadConfig) -> tuple[str, str]:
     """The engine and precision that `auto` stands for, or the reason why those asked for cannot be had."""
     name: str = settings.engine
     precision, on_cpu = settings.precision, device.type == "cpu"

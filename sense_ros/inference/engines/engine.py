@@ -17,7 +17,7 @@ from sense_ros.inference.engines.openvino import OpenVinoGraph
 from sense_ros.models.devices import fastest_dtype, half_dtype, mixed_precision
 from sense_ros.models.loading import Model
 from sense_ros.models.vision import Features
-from sense_ros.settings import Settings
+from sense_ros.settings import NetworkSettings
 
 log = logging.getLogger(__name__)
 Graph = Callable[..., Sequence[Tensor]]
@@ -26,10 +26,13 @@ KEPT_GRAPHS = 6
 
 
 class Engine:
-    """Takes a model that is on `device`. With `background`, torch serves until a graph is built."""
+    """Takes a model that is on `device`."""
 
-    def __init__(self, model: Model, settings: Settings, device: torch.device) -> None:
-        self.model, self.device, self.background = model, device, False
+    # Whether a graph is built in a thread while torch serves, rather than waited for.
+    background = False
+
+    def __init__(self, model: Model, settings: NetworkSettings, device: torch.device) -> None:
+        self.model, self.device = model, device
         self.name, self.precision = choose(settings, device, model.head.config)
         dtypes = {"float32": torch.float32, "half": half_dtype(device), "int8": fastest_dtype(device)}
         self.dtype = dtypes[self.precision]

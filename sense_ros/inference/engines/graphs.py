@@ -19,11 +19,10 @@ from sense_ros.errors import SenseError
 from sense_ros.files import atomic_path, cache_folder
 from sense_ros.models import int8
 from sense_ros.models.checkpoint import save_head
-from sense_ros.models.clip import BACKBONES
 from sense_ros.models.devices import int8_saturates
 from sense_ros.models.loading import Model, load_model
 from sense_ros.models.shared.head import Head
-from sense_ros.models.vision import PATCH, Features, VitEncoder
+from sense_ros.models.vision import Features, VitEncoder
 from sense_ros.process import spare_full_collections
 
 log = logging.getLogger(__name__)
@@ -67,7 +66,7 @@ def _export_head(model: Model, path: Path) -> None:
     pixels = _example(model)
     with torch.no_grad():
         features = model.encoder(pixels)
-    text = pixels.new_ones(3, 2, BACKBONES[model.head.config.backbone].embedding_width)
+    text = pixels.new_ones(3, 2, model.head.config.tower.embedding_width)
     inputs = dict(
         zip(HEAD_INPUTS, (pixels, pixels[:, :1].clone(), text, *(part.clone() for part in features)), strict=True)
     )
@@ -81,7 +80,7 @@ def cached_path(model: Model, part: str) -> Path:
     config = model.head.config
     if part == "head":
         weights = b"".join(tensor.cpu().numpy().tobytes() for tensor in model.head.state_dict().values())
-        return _cached(part, config.model_dump_json(), hashlib.sha256(weights).hexdigest())
+        return _cached(part, config.tower.identity, config.model_dump_json(), hashlib.sha256(weights).hexdigest())
     ranges = (int8.RANGES.read_bytes(), int8_saturates()) if part == "encoder-int8" else None
     return _cached(part, *config.encoder, ranges)
 
@@ -107,7 +106,7 @@ def _cached(name: str, *identity: object) -> Path:
 
 
 def _example(model: Model) -> Tensor:
-    return torch.rand(2, 3, 7 * PATCH, 9 * PATCH, device=model.encoder.mean.device)
+    return torch.rand(2, 3, 7 * model.encoder.patch, 9 * model.encoder.patch, device=model.encoder.mean.device)
 
 
 def _export(module: nn.Module, inputs: dict[str, Tensor], axes: Any, outputs: tuple[str, ...], path: Path) -> None:

@@ -6,7 +6,6 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from sense_ros.models.clip import BACKBONES
 from sense_ros.models.devlmatch.config import DevlConfig
 from sense_ros.models.devlmatch.matching import NodeProjections
 from sense_ros.models.shared.adapter import Adapter
@@ -16,7 +15,7 @@ from sense_ros.models.shared.head import Head, Scene
 from sense_ros.models.shared.pooling import Pooled, Pooling
 from sense_ros.models.shared.prior import TEMPERATURE
 from sense_ros.models.text import PROMPTED
-from sense_ros.models.vision import PATCH, Features
+from sense_ros.models.vision import Features
 
 HEAD_WIDTH = 32
 
@@ -54,7 +53,7 @@ class ZegClip(Head):
 
     def __init__(self, config: DevlConfig, background: Tensor | None) -> None:
         super().__init__(config, background, keeps_words=False)
-        backbone, width = BACKBONES[config.backbone], config.width
+        backbone, width = config.tower, config.width
         self.adapter = Adapter(backbone, width)
         self.pooling = Pooling(width) if config.prior else None
         self.detail = Detail(width, config.detail_width) if config.detail_width else None
@@ -64,7 +63,7 @@ class ZegClip(Head):
         self.nodes = NodeProjections(backbone.embedding_width, config.channel_groups)
 
     def see(self, pixels: Tensor, features: Features, disparity: Tensor) -> Patches:
-        rows = pixels.shape[2] // PATCH
+        rows = pixels.shape[2] // self.config.patch
         context = self.adapter.see(features[:3], features.dense, rows)
         scene = Patches(rows, context=context, unit=F.normalize(features.dense.float(), dim=-1))
         if self.prior and self.pooling:

@@ -7,14 +7,14 @@ import torch.nn.functional as F
 from safetensors.torch import load_file
 from torch import Tensor, nn
 
-from sense_ros.models.clip import BACKBONES, hub_file
+from sense_ros.models.backbone import PIXEL_STATISTICS, hub_file
 from sense_ros.models.devices import full_precision
 from sense_ros.models.devlmatch.config import DevlConfig
 from sense_ros.models.devlmatch.matching import NodeProjections
 from sense_ros.models.shared.head import Head, Scene
 from sense_ros.models.shared.prior import SAME_MEANING, TEMPERATURE, log_odds_against, weigh
 from sense_ros.models.text import PROMPTED
-from sense_ros.models.vision import PATCH, Features, ImageEncoder, to_tokens
+from sense_ros.models.vision import Features, ImageEncoder, to_tokens
 
 HEAD_WIDTH = 32
 
@@ -34,9 +34,12 @@ class ZegFormer(Head):
         from torchvision.ops import MLP, FeaturePyramidNetwork
 
         super().__init__(config, background, keeps_words=True)
-        width, embedding_width = config.width, BACKBONES[config.backbone].embedding_width
+        width, embedding_width = config.width, config.tower.embedding_width
         resnet = freeze_batch_norm_2d(timm.create_model(config.resnet, features_only=True, out_indices=(1, 2, 3, 4)))
-        self.resnet, channels = ImageEncoder(resnet, "imagenet"), resnet.feature_info.channels()
+        self.resnet, channels = (
+            ImageEncoder(resnet, config.patch, PIXEL_STATISTICS["imagenet"]),
+            resnet.feature_info.channels(),
+        )
         self.pyramid = FeaturePyramidNetwork(channels, width, norm_layer=lambda count: nn.GroupNorm(32, count))
         self.pixel_embedding = nn.Sequential(nn.ReLU(), nn.Conv2d(width, width, 3, padding=1))
         self.memory = nn.Conv2d(channels[-1], width, 1)
@@ -66,7 +69,7 @@ class ZegFormer(Head):
             segments = layer(segments, memory)
         segments = self.norm(segments)
         return Segments(
-            pixels.shape[2] // PATCH,
+            pixels.shape[2] // self.config.patch,
             self.prior.see(features.dense) if self.prior else None,
             masks=torch.einsum("bsc,bchw->bshw", self.mask_projection(segments), fine).float(),
             embeddings=F.normalize(self.semantic_projection(segments).float(), dim=-1),

@@ -5,7 +5,6 @@ from typing import ClassVar, Literal
 from pydantic import Field, model_validator
 
 from sense_ros.models.shared.head import HeadConfig
-from sense_ros.models.vision import PATCH
 
 
 class SenseConfig(HeadConfig):
@@ -61,5 +60,5 @@ class SenseConfig(HeadConfig):
 
     @property
     def bytes_a_token(self) -> tuple[int, int]:
-        folded = 12 * (PATCH // self.stride) ** 2 * self.sdaf_width * bool(self.sdaf_scales)
+        folded = 12 * self.cell**2 * self.sdaf_width * bool(self.sdaf_scales)
         return folded, super().bytes_a_token[1] + 4 * (self.feed_forward + 8 * self.width)

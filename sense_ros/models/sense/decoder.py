@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from sense_ros.models.clip import BACKBONES
 from sense_ros.models.sense.config import SenseConfig
 from sense_ros.models.shared.blocks import Attention, Block, Convolution, projection
 from sense_ros.models.text import PLAIN, PROMPTED
@@ -15,7 +14,7 @@ from sense_ros.models.vision import to_map, to_tokens
 class Decoder(nn.Module):
     def __init__(self, config: SenseConfig, prior_maps: int) -> None:
         super().__init__()
-        backbone, width = BACKBONES[config.backbone], config.width
+        backbone, width = config.tower, config.width
         self.config = config
         self.class_tokens = int(config.mixer == "attention")
         self.reduces = nn.ModuleList(projection(tap, width, config.pre_norm) for tap in backbone.tap_widths[::-1])

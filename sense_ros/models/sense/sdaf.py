@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from sense_ros.models.sense.config import SenseConfig
 from sense_ros.models.shared.cells import from_cells, to_cells
-from sense_ros.models.vision import PATCH, to_map, to_tokens
+from sense_ros.models.vision import to_map, to_tokens
 
 DISPARITY_RANGE = 192.0
 
@@ -24,14 +24,14 @@ class Folded(NamedTuple):
 class Sdaf(nn.Module):
     def __init__(self, config: SenseConfig) -> None:
         super().__init__()
-        self.side, self.stride = PATCH // config.stride, config.stride
+        self.patch, self.side, self.stride = config.patch, config.cell, config.stride
         hidden = max(8, config.sdaf_width // 2)
         self.gates = nn.ModuleDict(
             {
                 str(scale): nn.Sequential(
                     nn.Conv2d(1, hidden, 3, padding=1),
                     nn.ReLU(inplace=True),
-                    nn.Conv2d(hidden, config.width if scale == PATCH else config.sdaf_width, 3, padding=1),
+                    nn.Conv2d(hidden, config.width if scale == self.patch else config.sdaf_width, 3, padding=1),
                 )
                 for scale in config.sdaf_scales
             }
@@ -71,7 +71,7 @@ class Sdaf(nn.Module):
             scale = int(name)
             small = F.interpolate(disparity, scale_factor=1 / scale, mode="bicubic") if scale > 1 else disparity
             gate = network(small / DISPARITY_RANGE).sigmoid()
-            if scale == PATCH:
+            if scale == self.patch:
                 token_gate = gate
                 continue
             if scale > self.stride:

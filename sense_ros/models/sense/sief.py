@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from sense_ros.models.vision import PATCH, to_map, to_tokens
+from sense_ros.models.vision import to_map, to_tokens
 
 
 class Sief(nn.Module):
@@ -30,15 +30,15 @@ class Concatenation(nn.Module):
         return self.merge(torch.cat([left, right], -1))
 
 
-def warp_right(left: Tensor, right: Tensor, disparity: Tensor) -> Tensor:
+def warp_right(left: Tensor, right: Tensor, disparity: Tensor, patch: int) -> Tensor:
     """For each left token, the right view's token that shows the same thing, or itself where there is none.
 
     Both are B×(1+N)×C on one grid. `disparity` is B×1×H×W pixels, 0 where unknown.
     """
-    known = F.avg_pool2d((disparity > 0).float(), PATCH)
-    mean = F.avg_pool2d(disparity, PATCH) / known.clamp(min=1e-3)
+    known = F.avg_pool2d((disparity > 0).float(), patch)
+    mean = F.avg_pool2d(disparity, patch) / known.clamp(min=1e-3)
     rows, columns = mean.shape[2:]
-    place = torch.arange(columns, device=mean.device) - mean / PATCH
+    place = torch.arange(columns, device=mean.device) - mean / patch
     # A token is hidden in the right view if one further right lands well to its left.
     later = torch.ones(columns, columns, dtype=torch.bool, device=mean.device).triu(1)
     hidden = (later & (known[..., None, :] > 0.5) & (place[..., None, :] < place[..., None] - 0.5)).any(-1)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from sense_ros.models.clip import Backbone
+from sense_ros.models.backbone import Backbone
 from sense_ros.models.shared.blocks import Attention, Block, Convolution, projection, zeroed
 
 HEAD_WIDTH = 64

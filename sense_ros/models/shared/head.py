@@ -9,10 +9,10 @@ import torch.nn.functional as F
 from pydantic import Field, model_validator
 from torch import Tensor, nn
 
-from sense_ros.models.clip import BACKBONES
+from sense_ros.models.backbone import BACKBONES, Backbone
 from sense_ros.models.shared.detail import Detail
 from sense_ros.models.shared.prior import Evidence, Prior
-from sense_ros.models.vision import PATCH, Features, to_map
+from sense_ros.models.vision import Features, to_map
 from sense_ros.schema import Schema
 
 
@@ -39,6 +39,19 @@ class HeadConfig(Schema):
         return self
 
     @property
+    def tower(self) -> Backbone:
+        return BACKBONES[self.backbone]
+
+    @property
+    def patch(self) -> int:
+        return self.tower.patch
+
+    @property
+    def cell(self) -> int:
+        """A token's side in logits."""
+        return self.patch // self.stride
+
+    @property
     def reads_right(self) -> bool:
         return False
 
@@ -55,16 +68,16 @@ class HeadConfig(Schema):
         """All that CLIP's features depend on."""
         if not (self.reads_taps or self.reads_dense):
             return ()
-        return self.backbone, self.normalisation, self.blocks, self.reads_dense
+        return self.tower.identity, self.normalisation, self.blocks, self.reads_dense
 
     @property
     def has_int8(self) -> bool:
-        return "vit-b16" in self.encoder
+        return bool(self.encoder) and self.tower.has_int8
 
     @property
     def bytes_a_token(self) -> tuple[int, int]:
         """About how much memory `see` takes, and `forward` for each query."""
-        return 0, 64 * (PATCH // self.stride) ** 2
+        return 0, 64 * self.cell**2
 
 
 @dataclass
@@ -87,7 +100,7 @@ class Head(nn.Module):
             assert background is not None
             self.prior = Prior(background)
         if keeps_words:
-            self.register_buffer("trained_words", torch.zeros(1, BACKBONES[config.backbone].embedding_width))
+            self.register_buffer("trained_words", torch.zeros(1, config.tower.embedding_width))
 
     def fuse(self, left: Features, right: Sequence[Tensor] | None, disparity: Tensor) -> Features:
         """`right` is the right view's taps on the left's grid; `disparity` is B×1×H×W pixels, 0 where unknown."""
@@ -105,4 +118,4 @@ class Head(nn.Module):
         if scene.pixel_weights is not None:
             return Detail.upsample(scene.pixel_weights, logits, scene.rows)
         maps = to_map(logits.transpose(1, 2), scene.rows)
-        return F.interpolate(maps, scale_factor=PATCH // self.config.stride, mode="bilinear")
+        return F.interpolate(maps, scale_factor=self.config.cell, mode="bilinear")

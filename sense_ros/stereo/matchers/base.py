@@ -6,14 +6,15 @@ from abc import ABC, abstractmethod
 import torch
 from torch import Tensor
 
-from sense_ros.settings import Settings
-from sense_ros.stereo.resizing import Shape, capped_shape
+from sense_ros.arrays import Shape
+from sense_ros.settings import RigSettings
+from sense_ros.stereo.resizing import capped_shape
 
 MAX_REACH = 1025
 
 
 class Matcher(ABC):
-    def __init__(self, settings: Settings, device: torch.device) -> None:
+    def __init__(self, settings: RigSettings, device: torch.device) -> None:
         self.settings = settings
         self.device = device
 

@@ -6,9 +6,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from sense_ros.arrays import Shape
 from sense_ros.stereo.cleaning import clean
 from sense_ros.stereo.matchers.base import Matcher
-from sense_ros.stereo.resizing import Shape, capped_shape, grey
+from sense_ros.stereo.resizing import capped_shape, grey
 
 WINDOW = 5
 NOISE = 2.0  # grey levels; a smaller difference is only part of a census bit

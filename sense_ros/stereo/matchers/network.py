@@ -10,11 +10,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from sense_ros.arrays import Shape
 from sense_ros.errors import SenseError
 from sense_ros.onnx_sessions import CPU, CUDA, has_provider, open_session
-from sense_ros.settings import Settings
+from sense_ros.settings import RigSettings
 from sense_ros.stereo.matchers.base import Matcher
-from sense_ros.stereo.resizing import Shape, grey
+from sense_ros.stereo.resizing import grey
 
 # The mean and the deviation, in grey levels, that each `input_range` takes off the pixels.
 INPUT_RANGES = {
@@ -28,8 +29,8 @@ SIZE_MULTIPLE = 64  # a network of free size gets its views padded to this
 REARRANGING_OPS = ("Cast", "Concat", "Identity", "Pad", "Reshape", "Slice", "Split", "Transpose")
 
 
-class Network(Matcher):
-    def __init__(self, settings: Settings, device: torch.device) -> None:
+class OnnxMatcher(Matcher):
+    def __init__(self, settings: RigSettings, device: torch.device) -> None:
         super().__init__(settings, device)
         self.path = Path(settings.matcher_model).expanduser()
         self.session = _load(self.path, device, settings.threads)

@@ -11,7 +11,6 @@ from torch import Tensor
 
 from sense_ros.models.devlmatch.zegclip import Patches, ZegClip
 from sense_ros.models.devlmatch.zegformer import Segments, ZegFormer
-from sense_ros.models.vision import PATCH
 from sense_ros.training.labelling.candidates import pooled
 from sense_ros.training.losses import focal, present_dice
 
@@ -47,7 +46,7 @@ def zegclip_losses(head: ZegClip, scene: Patches, text: Tensor, coarse: Truth, f
     if head.detail:
         logits = head.spread(scene, answers[""][:, : fine.masks.shape[1]]).flatten(2)
         masks, weight = (part.flatten(2) for part in fine)
-        losses["detail"] = present_dice(logits, masks, weight, (PATCH // head.config.stride) ** 2 / 2)
+        losses["detail"] = present_dice(logits, masks, weight, head.config.cell**2 / 2)
     return losses
 
 

@@ -12,7 +12,6 @@ from sense_ros.models.devlmatch.matching import matching_loss
 from sense_ros.models.devlmatch.zegclip import Patches, ZegClip
 from sense_ros.models.devlmatch.zegformer import Segments, ZegFormer
 from sense_ros.models.text import PROMPTED
-from sense_ros.models.vision import PATCH
 from sense_ros.training.corpus import Corpus
 from sense_ros.training.devlmatch.bases import Subgraphs, Truth, patch_subgraphs, zegclip_losses, zegformer_losses
 from sense_ros.training.devlmatch.language import Language
@@ -40,7 +39,7 @@ class DevlObjective(nn.Module):
         fine = self._truth(examples, words[: max(1, len(present))], 1)
         if isinstance(head, ZegClip):
             assert isinstance(scene, Patches)
-            coarse = self._truth(examples, words, PATCH // head.config.stride)
+            coarse = self._truth(examples, words, head.config.cell)
             losses = zegclip_losses(head, scene, text, coarse, fine)
             if not self.graphs:
                 return losses

@@ -13,7 +13,7 @@ from sense_ros.datasets import VOID
 from sense_ros.inference.engines.engine import Engine
 from sense_ros.inference.windows import to_pixels
 from sense_ros.models.devices import mixed_precision
-from sense_ros.models.vision import PATCH, VitEncoder
+from sense_ros.models.vision import VitEncoder
 
 CLOSE_UP = 128
 MOST_PROPOSALS = 14
@@ -67,7 +67,7 @@ def close_ups(engine: Engine, image: Rgb, masks: list[Mask], isolate: list[bool]
 
     The engine's last tap must be the input of CLIP's last block.
     """
-    encoder, grid = engine.model.encoder, (CLOSE_UP // PATCH,) * 2
+    encoder, grid = engine.model.encoder, (CLOSE_UP // engine.model.encoder.patch,) * 2
     assert isinstance(encoder, VitEncoder)
     crops, insides = zip(*(_crop(image, *region) for region in zip(masks, isolate, strict=True)), strict=True)
     features = engine.encode(torch.cat(crops).to(engine.device))

@@ -12,13 +12,12 @@ from torch import Tensor
 
 from sense_ros.arrays import Mask, Rgb
 from sense_ros.camera.image_files import read_ids
-from sense_ros.datasets import Frame
+from sense_ros.datasets import SampleFiles
 from sense_ros.files import atomic_path, cache_folder
 from sense_ros.inference.engines.engine import Engine
 from sense_ros.models.checkpoint import read_tensors, save_tensors
 from sense_ros.models.devices import fastest_dtype
 from sense_ros.models.loading import PRIOR_ALONE, new_model
-from sense_ros.models.vision import PATCH
 from sense_ros.settings import Settings
 from sense_ros.training.labelling.candidates import Kind, close_ups, find_candidates, pooled, whereabouts
 from sense_ros.training.labelling.proposals import Proposer
@@ -29,7 +28,7 @@ from sense_ros.training.views import cached, digest
 class Subject:
     """A frame to label."""
 
-    frame: Frame
+    frame: SampleFiles
     names: dict[int, str]
     sortable: frozenset[int]
     propose: bool
@@ -63,7 +62,7 @@ class Describer:
         if found := find_candidates(sample.labels, set(subject.names), set(subject.sortable), proposals):
             kinds, hosts, masks = (list(column) for column in zip(*found, strict=True))
             stacked, (view, _) = torch.tensor(np.stack(masks)), read_tensors(subject.features)
-            grid = (view["pixels"].shape[1] // PATCH, view["pixels"].shape[2] // PATCH)
+            grid = (view["pixels"].shape[1] // PRIOR_ALONE.patch, view["pixels"].shape[2] // PRIOR_ALONE.patch)
             taps = torch.cat(
                 [F.layer_norm(view[tap][1:].float(), view[tap].shape[1:]) for tap in ("middle", "late")], 1
             )
@@ -81,7 +80,7 @@ class Describer:
             }
         save_tensors(subject.path, tensors)
 
-    def _proposals(self, frame: Frame, image: Rgb) -> Mask:
+    def _proposals(self, frame: SampleFiles, image: Rgb) -> Mask:
         path = cache_folder() / "training" / "proposals" / f"{digest(frame.image)}.npz"
         if not path.exists():
             with atomic_path(path) as partial:
@@ -90,7 +89,7 @@ class Describer:
         return masks
 
 
-def is_proposed(frame: Frame, share: float, labels: Collection[int]) -> bool:
+def is_proposed(frame: SampleFiles, share: float, labels: Collection[int]) -> bool:
     if int(digest(frame.image), 16) < share * 16**24:
         return True
     return bool(labels and frame.labels and np.isin(read_ids(frame.labels), list(labels)).any())

@@ -1,11 +1,8 @@
 """The left image with each query's pixels tinted, outlined and named."""
 
-from __future__ import annotations
-
 import textwrap
 import unicodedata
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -14,22 +11,19 @@ from PIL import Image, ImageDraw, ImageFont
 from sense_ros.arrays import Ids, Rgb
 from sense_ros.queries import Vocabulary, no_label
 
-if TYPE_CHECKING:
-    from sense_ros.inference.result import Result
-
 _TINT = 0.45
 _GRID_SIDE = 160  # names are placed on a label image this small
 _MOST_NAMES = 40
 
 
-def draw_overlay(result: Result) -> Rgb:
-    colors = _colors(result.label, result.vocabulary)
-    mask = result.mask.view(np.uint8)
-    tinted = cv2.addWeighted(result.image, 1 - _TINT, colors, _TINT, 0)
-    outline = cv2.morphologyEx(result.label, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 0
+def draw_overlay(image: Rgb, label: Ids, vocabulary: Vocabulary) -> Rgb:
+    colors = _colors(label, vocabulary)
+    mask = (label != no_label(len(vocabulary))).view(np.uint8)
+    tinted = cv2.addWeighted(image, 1 - _TINT, colors, _TINT, 0)
+    outline = cv2.morphologyEx(label, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 0
     cv2.copyTo(colors, outline.view(np.uint8), tinted)
-    overlay = cv2.copyTo(tinted, mask, result.image.copy())
-    _draw_names(overlay, result.label, result.vocabulary)
+    overlay = cv2.copyTo(tinted, mask, image.copy())
+    _draw_names(overlay, label, vocabulary)
     return overlay
 
 

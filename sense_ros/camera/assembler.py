@@ -1,0 +1,90 @@
+"""A camera's messages, put together into frames. The node, replay and doctor all feed this one."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sense_ros.camera.calibration import Calibration
+from sense_ros.camera.frame import Frame
+from sense_ros.camera.images import decode_depth, decode_disparity, decode_images
+from sense_ros.camera.pairing import LEFT, RIGHT, Pairer
+from sense_ros.errors import SenseError
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    """The messages of one moment, not yet decoded."""
+
+    left: Any
+    right: Any = None
+    disparity: Any = None
+    depth: Any = None
+    calibration: Calibration | None = None
+    index: int = 0  # among the left images
+
+    @property
+    def header(self) -> Any:
+        return self.left.header
+
+    def decode(self) -> Frame:
+        left, *right = decode_images(*(view for view in (self.left, self.right) if view is not None))
+        depth = None if self.depth is None else decode_depth(self.depth)
+        disparity = None if self.disparity is None else decode_disparity(self.disparity)
+        if disparity is not None and self.calibration and self.calibration.size:
+            # The message has the cx offset taken off; a frame holds the plain shift between the views.
+            disparity += self.calibration.cx_offset * disparity.shape[1] / self.calibration.size[0]
+        return Frame(left, right[0] if right else None, disparity, depth, self.calibration)
+
+
+class Assembler:
+    """Pairs the left image with each of its partners in turn, and keeps the latest calibration."""
+
+    def __init__(self, make_pairer: Callable[[float], Pairer] = Pairer) -> None:
+        self.pairers: dict[str, Pairer] = {}  # by partner
+        self.infos: dict[str, Any] = {}
+        self.calibration: Calibration | None = None
+        self.calibration_fault = ""
+        self.lefts = 0
+        self._make_pairer = make_pairer
+        self._waiting: Shot | None = None
+
+    def expect(self, partners: Collection[str], tolerance: float) -> Shot | None:
+        """Returns the last left image, if it was waiting for a partner and now needs none."""
+        if list(partners) != list(self.pairers):
+            self.pairers = {role: self._make_pairer(tolerance) for role in partners}
+        for pairer in self.pairers.values():
+            pairer.tolerance = tolerance
+        return self._advance(self._waiting, []) if self._waiting and not partners else None
+
+    def add(self, role: str, message: Any) -> Shot | None:
+        """Returns the shot that the message completes, if any."""
+        partners = list(self.pairers)
+        if role == "left":
+            self._waiting, self.lefts = Shot(message, index=self.lefts), self.lefts + 1
+            return self._advance(self._waiting, partners)
+        if role.endswith("_info"):
+            self._calibrate(role, message)
+        elif role in partners and (pair := self.pairers[role].add(RIGHT, message)):
+            return self._advance(replace(pair[LEFT], **{role: pair[RIGHT]}), partners[partners.index(role) + 1 :])
+        return None
+
+    def why_unpaired(self, topics: Mapping[str, str]) -> str:
+        role = min(self.pairers, key=lambda role: self.pairers[role].paired)
+        return self.pairers[role].explain(topics["left"], topics[role])
+
+    def _advance(self, shot: Shot, partners: list[str]) -> Shot | None:
+        for role in partners:
+            if not (pair := self.pairers[role].add(LEFT, shot)):
+                return None
+            shot = replace(pair[LEFT], **{role: pair[RIGHT]})
+        self._waiting = None
+        return replace(shot, calibration=self.calibration)
+
+    def _calibrate(self, role: str, message: Any) -> None:
+        self.infos[role] = message
+        if "left_info" in self.infos:
+            try:
+                self.calibration = Calibration.from_camera_info(self.infos["left_info"], self.infos.get("right_info"))
+                self.calibration_fault = ""
+            except SenseError as error:
+                self.calibration, self.calibration_fault = None, f"bad CameraInfo: {error}"

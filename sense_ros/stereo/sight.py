@@ -1,0 +1,31 @@
+"""A frame on its rig. The network and each result of the frame share it, so its views are matched once at most."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from sense_ros.arrays import Rgb
+from sense_ros.camera.frame import Frame
+from sense_ros.lazy import lazy
+from sense_ros.stereo.rig import Match, Rig
+
+
+class Sight:
+    def __init__(self, frame: Frame, rig: Rig) -> None:
+        self.frame, self._rig = frame, rig
+        self.left, self.right = rig.prepare(frame.left, frame.right, frame.calibration)
+
+    @lazy
+    def uploaded(self) -> tuple[Tensor, Tensor | None]:
+        return self._upload(self.left), None if self.right is None else self._upload(self.right)
+
+    @lazy
+    def match(self) -> Match:
+        with torch.inference_mode():
+            return self._rig.match(*self.uploaded, self.frame.disparity, self.frame.depth, self.frame.calibration)
+
+    def _upload(self, image: Rgb) -> Tensor:
+        # Pinned memory lets the copy to a GPU run while the host goes on.
+        staged = torch.empty(image.shape, dtype=torch.uint8, pin_memory=self._rig.device.type == "cuda")
+        np.copyto(staged.numpy(), image)
+        return staged.to(self._rig.device, non_blocking=True)
