@@ -27,7 +27,9 @@
     baseline: 0.0
     min_range: 0.0
     max_range: 0.0
+    max_age: 3.0
     autostart: true
+    cameras: ""
     reliability: auto
     sync_tolerance: 0.0
     silence_timeout: 2.0

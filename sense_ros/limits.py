@@ -9,6 +9,7 @@ MAX_PHRASE_CHARACTERS = 400
 MAX_QUERY_CHARACTERS = 100_000
 MAX_YAML_BYTES = 1_000_000
 MAX_NESTING = 16
+MAX_CAMERAS = 16
 
 
 def check_image_size(height: int, width: int) -> None:

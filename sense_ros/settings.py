@@ -92,17 +92,20 @@ class LabelSettings(Schema):
     refine: Literal["none", "affinity", "densecrf"] = Field(description="How masks are fitted to edges.")
     min_range: float = Field(0.0, ge=0, description="Metres; nearer pixels get no label. Needs depth or calibration.")
     max_range: float = Field(0.0, ge=0, description="Metres; farther pixels get no label. 0 is no limit.")
+    max_age: float = Field(
+        3.0, ge=0, le=3600, description="Most seconds for which a stream carries an answer on to later frames."
+    )
 
 
 class Settings(RigSettings, WindowSettings, NetworkSettings, LabelSettings, _Task):
     """A setting in PRESET_SETTINGS follows the preset when it is left out or given as "preset"."""
 
     @classmethod
-    def of(cls, given: Mapping[str, Any]) -> "Settings":
+    def of(cls, given: Mapping[str, Any], source: str = "") -> "Settings":
         """Validate what a user gave, over the preset that it names."""
         preset = PRESETS.get(str(given.get("preset", "default")).strip().lower(), PRESETS["default"])
         followed = {name for name in PRESET_SETTINGS if given.get(name) in (None, FROM_PRESET)}
-        return cls.checked({**given, **{name: preset[name] for name in followed}})
+        return cls.checked({**given, **{name: preset[name] for name in followed}}, source)
 
     @field_validator("weights", "matcher_model", "queries", mode="before")
     @classmethod

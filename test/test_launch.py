@@ -123,7 +123,11 @@ def test_a_bag_plays_on_sim_time_and_rviz_opens_our_config(launch_file, tmp_path
     assert words_of(context, bag) == ["bag", "play", str(tmp_path), "--loop", "--clock"]
     _, config, _, frame, _ = words_of(context, rviz)
     displays = yaml.safe_load(Path(config).read_text())["Visualization Manager"]["Displays"]
-    assert [one["Topic"]["Value"] for one in displays[1:]] == ["sense/overlay", "sense/points", "sense/markers"]
+    assert [one["Topic"]["Value"] for one in displays[1:]] == [
+        "sense/live/overlay",
+        "sense/live/points",
+        "sense/markers",
+    ]
     assert frame == "camera_link"
     assert parameters_of(context, node) == {"use_sim_time": True, "matcher": "depth"}
 
@@ -173,3 +177,78 @@ def test_a_file_for_another_node_is_pointed_out(launch_file, tmp_path, monkeypat
 def test_a_missing_file_stops_the_launch(launch_file):
     with pytest.raises(FileNotFoundError, match="params_file"):
         actions_of(launch_file, params_file="/no/such.yaml")
+
+
+def test_each_camera_gets_its_own_topics_and_parameters_and_rviz_shows_the_first(launch_file, tmp_path):
+    in_file = {"cameras": ["front", "rear"], "queries": "lost", "rear": {"queries": "kept", "threshold": 0.1}}
+    (path := tmp_path / "p.yaml").write_text(yaml.dump({"/**": {"ros__parameters": in_file}}))
+    own = {"front.camera": "realsense", "rear.left": "/back/image", "rear.threshold": "0.7"}
+    context, (node, rviz) = actions_of(launch_file, params_file=str(path), queries="road", rviz="true", **own)
+    for action in (node, rviz):
+        action._perform_substitutions(context)
+    rules = dict(node.expanded_remapping_rules)
+    assert (rules["front/depth"], rules["rear/left/camera_info"]) == (
+        CAMERAS["realsense"]["depth"],
+        "/back/camera_info",
+    )
+    from_file, from_arguments = (
+        next(iter(yaml.full_load(Path(path).read_text()).values()))["ros__parameters"]
+        for path, _ in node._Node__expanded_parameter_arguments
+    )
+    assert from_file == {"cameras": ["front", "rear"], "rear": {"queries": "kept"}}
+    assert from_arguments == {"queries": "road", "front.matcher": "depth", "rear.threshold": "0.7"}
+    assert dict(rviz.expanded_remapping_rules)["sense/live/overlay"] == "sense/front/live/overlay"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [{"cameras": "[front, rear]", "left": "/a"}, {"cameras": "front", "fron.queries": "a"}, {"a.left": "b"}],
+)
+def test_an_argument_for_no_camera_stops_the_launch(launch_file, arguments):
+    with pytest.raises(ValueError, match="for no camera"):
+        actions_of(launch_file, **arguments)
+
+
+def test_an_include_takes_its_parents_arguments_and_none_of_an_earlier_includes(launch_file, monkeypatch):
+    from launch.actions import DeclareLaunchArgument, IncludeLaunchDescription
+    from launch.launch_description_sources import PythonLaunchDescriptionSource
+    from launch.substitutions import LaunchConfiguration
+    from launch.utilities import visit_all_entities_and_collect_futures
+    from launch_ros.actions import Node
+
+    from launch import LaunchContext, LaunchDescription, LaunchDescriptionSource
+
+    def include(path=launch_file, **arguments):
+        return IncludeLaunchDescription(PythonLaunchDescriptionSource(str(path)), launch_arguments=arguments.items())
+
+    def note(node, context):
+        parameters = parameters_of(context, node)
+        started.append((node.node_executable, node.expanded_node_namespace, parameters, node.expanded_remapping_rules))
+
+    started, context = [], LaunchContext()
+    monkeypatch.setattr(Node, "execute", note)
+    monkeypatch.setattr(Node, "get_asyncio_future", lambda _: None)
+    parent = [
+        DeclareLaunchArgument("preset", default_value="fast"),
+        DeclareLaunchArgument("max_range", default_value="9"),
+        include(launch_file.with_name("devlmatch.launch.py"), namespace="a", camera="zed", threshold="0.9"),
+        include(namespace="b", queries="road", max_range=LaunchConfiguration("max_range")),
+        include(namespace="c", queries="road", max_range=LaunchConfiguration("max_range")),
+        include(),
+    ]
+    typed = IncludeLaunchDescription(
+        LaunchDescriptionSource(LaunchDescription(parent)), launch_arguments=[("threshold", "0.3")]
+    )
+    visit_all_entities_and_collect_futures(typed, context)
+    inherited = {"preset": "fast", "threshold": "0.3"}
+    assert started[0][:3] == (
+        "devlmatch_node",
+        "/a",
+        {**inherited, "threshold": "0.9", "model": "devlmatch", "max_range": "9"},
+    )
+    assert started[1:] == [
+        ("sense_node", "/b", {**inherited, "queries": "road", "max_range": "9"}, None),
+        ("sense_node", "/c", {**inherited, "queries": "road", "max_range": "9"}, None),
+        ("sense_node", "/", inherited, None),
+    ]
+    assert "rviz" not in context.launch_configurations

@@ -11,7 +11,7 @@ pytest.importorskip("rclpy")
 from sense_ros import limits
 from sense_ros.camera.topics import NODE_TOPICS
 from sense_ros.nodes.parameters import FIELDS, allowed_values, default_of
-from sense_ros.outputs.messages import FRAME_OUTPUTS, LEGEND_TYPES
+from sense_ros.outputs.messages import LEGEND_TYPES, NODE_OUTPUTS
 
 ROOT = Path(__file__).parents[1]
 
@@ -46,7 +46,7 @@ def test_the_parameter_file_holds_every_default():
 
 def test_every_topic_is_listed():
     assert names("Inputs") == {"~/query", *NODE_TOPICS.used.values()}
-    assert names("Outputs") == {"/diagnostics", *(f"~/{name}" for name in (*FRAME_OUTPUTS, *LEGEND_TYPES))}
+    assert names("Outputs") == {"/diagnostics", *(f"~/{name}" for name in (*NODE_OUTPUTS, *LEGEND_TYPES))}
 
 
 def test_every_launch_argument_and_camera_is_listed():

@@ -30,7 +30,7 @@ def result_of(image, label, vocabulary, disparity=None, rig=None):
     settings = Settings.of({"threshold": 0})
     confidence = np.linspace(0, 1, label.size, dtype=np.float32).reshape(label.shape)
     sight = Sight(Frame(image, None, disparity, None, rig), Rig(settings, "cpu"))
-    return Result(sight, vocabulary, settings, Labels(label, confidence, {"all": 0.1}))
+    return Result(sight, vocabulary, settings, lambda: Labels(label, confidence, {"all": 0.1}))
 
 
 @pytest.fixture
@@ -103,7 +103,7 @@ def test_without_calibration_there_is_no_cloud_and_old_markers_go(result):
 
 
 def test_label_info_names_the_ids(result):
-    info = bag_message(LEGEND_TYPES["label_info"], dict(Legends().due(result.vocabulary, 0.5))["label_info"])
+    info = bag_message(LEGEND_TYPES["label_info"], Legends().due(result.vocabulary, 0.5, 0)["label_info"])
     store = output_typestore()
     info = store.deserialize_cdr(store.serialize_cdr(info, info.__msgtype__), info.__msgtype__)
     assert [(entry.class_id, entry.class_name) for entry in info.class_map] == [
@@ -116,19 +116,21 @@ def test_label_info_names_the_ids(result):
 @given(st.lists(st.tuples(st.sampled_from("abc"), st.none() | st.integers(0, 20))))
 def test_the_last_legend_always_holds_for_the_frame_that_follows(steps):
     legends, last = Legends(), None
-    for word, second in steps:
+    for index, (word, second) in enumerate(steps):
         left = None if second is None else stamped(second * SECOND)
-        if due := dict(legends.due(parse_queries(word), 0.5, left)):
+        if due := legends.due(parse_queries(word), 0.5, index, left):
             assert json.loads(due["legend"]["data"]) != last
             last = json.loads(due["legend"]["data"])
         assert last["labels"][0]["name"] == word
         assert left is None or (last["stamp"]["sec"], last["stamp"]["nanosec"]) <= (second, 0)
 
 
-def test_a_legend_between_frames_does_not_claim_the_frame_before():
-    legends = Legends()
-    list(legends.due(parse_queries("a"), 0.5, stamped(5 * SECOND)))
-    assert json.loads(dict(legends.due(parse_queries("b"), 0.5))["legend"]["data"])["stamp"] == {"sec": 5, "nanosec": 1}
+def test_a_legend_between_frames_claims_none_before_it_and_holds_back_late_answers_to_older_words():
+    legends, (old, new) = Legends(), map(parse_queries, "ab")
+    legends.due(old, 0.5, 3, stamped(3 * SECOND))
+    assert legends.due(old, 0.5, 5, stamped(5 * SECOND)) == legends.due(old, 0.5, 4, stamped(4 * SECOND)) == {}
+    assert json.loads(legends.due(new, 0.5, 7)["legend"]["data"])["stamp"] == {"sec": 5, "nanosec": 1}
+    assert legends.due(old, 0.5, 6, stamped(6 * SECOND)) is None
 
 
 @pytest.mark.parametrize("name", FRAME_OUTPUTS)

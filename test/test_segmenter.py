@@ -133,14 +133,14 @@ def test_ids_widen_above_255_queries(segmenter, motorcycle):
 
 
 def test_out_of_memory_means_a_smaller_batch_and_the_same_labels(segmenter, motorcycle, monkeypatch):
-    wanted, encode_sight = segmenter.segment(*motorcycle[:2], QUERIES).label, network.encode_sight
+    wanted, encode_sights = segmenter.segment(*motorcycle[:2], QUERIES).label, network.encode_sights
 
     def cramped(*arguments):
         if arguments[-2] > 8 << 20:
             raise torch.cuda.OutOfMemoryError
-        return encode_sight(*arguments)
+        return encode_sights(*arguments)
 
-    monkeypatch.setattr(network, "encode_sight", cramped)
+    monkeypatch.setattr(network, "encode_sights", cramped)
     monkeypatch.setattr(segmenter.setup.network, "_budget_share", 1.0)
     assert (segmenter.segment(*motorcycle[:2], QUERIES).label == wanted).mean() > 0.99
 

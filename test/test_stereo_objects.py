@@ -12,17 +12,19 @@ from sense_ros.stereo.objects import MAX_OBJECTS, find_objects
 NONE = 255
 
 
-def objects_in(*patches, shape=(480, 640)):
+def objects_in(*patches, shape=(480, 640), pose=None):
     """Each patch is a place, a label and a depth, drawn over a wall 20 m away."""
     label, depth = np.full(shape, NONE, np.uint8), np.full(shape, 20, np.float32)
     for place, name, metres in patches:
         label[place], depth[place] = name, metres
-    return find_objects(label, Geometry(Calibration(500, 320, 240), depth=torch.from_numpy(depth)).points, 2)
+    points = Geometry(Calibration(500, 320, 240), depth=torch.from_numpy(depth)).points
+    return find_objects(label, np.full(shape, 0.75, np.float32), ["crate", "cone"], points, pose)
 
 
 def test_a_box_has_the_place_and_size_of_its_thing():
     (found,) = objects_in((np.s_[140:340, 370:470], 1, 5))
-    assert found.label == 1
+    assert (found.label, found.name, found.score, found.orientation) == (1, "cone", 0.75, (0, 0, 0, 1))
+    assert found.box == pytest.approx((370, 140, 470, 340), abs=3)
     assert found.center == pytest.approx((1, 0, 5), abs=0.03)
     assert found.size == pytest.approx((1, 2, 0), abs=0.12)
     assert found.distance == pytest.approx(5.13, abs=0.03)
@@ -62,16 +64,28 @@ def test_the_number_is_bounded_and_the_largest_stay():
     assert found[-1].label == 1
 
 
-def test_nothing_is_found_without_labels_or_depth():
-    assert (
-        objects_in() == objects_in((np.s_[:200], 0, np.nan)) == find_objects(np.zeros((4, 4), np.uint8), None, 1) == []
-    )
+def test_a_thing_without_depth_has_a_box_in_the_image_and_comes_last():
+    assert objects_in() == []
+    placed, unplaced = objects_in((np.s_[:200], 0, np.nan), (np.s_[300:400, :90], 1, 4))
+    assert (placed.name, placed.center[2]) == ("cone", 4)
+    assert unplaced.box == (0, 0, 640, 201) and unplaced.center is unplaced.size is unplaced.distance is None
+
+
+def test_with_a_pose_a_box_stands_upright_in_the_world_and_turns_to_fit():
+    ahead = np.array([[0, 0, 1, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
+    cos, sin = np.cos(0.5), np.sin(0.5)
+    pose = np.array([[cos, -sin, 0, 100], [sin, cos, 0, 200], [0, 0, 1, 1.5], [0, 0, 0, 1]]) @ ahead
+    (found,) = objects_in((np.s_[140:340, 270:370], 1, 5), pose=pose)
+    assert found.center == pytest.approx((100 + 5 * cos, 200 + 5 * sin, 1.5), abs=0.03)
+    assert found.size == pytest.approx((0, 1, 2), abs=0.12) and found.distance == pytest.approx(5.04, abs=0.03)
+    assert found.orientation == pytest.approx((0, 0, np.sin(0.25), np.cos(0.25)), abs=0.01)
 
 
 @given(st.data(), st.integers(1, 30), st.integers(1, 30))
 def test_any_scene_gives_finite_boxes_nearest_first(data, height, width):
     label = data.draw(arrays(np.uint16, (height, width), elements=st.sampled_from([0, 1, 300, 65535])))
     depth = data.draw(arrays(np.float32, (height, width), elements=st.sampled_from([1, 2, 0, np.nan, np.inf])))
-    found = find_objects(label, np.stack([depth] * 3, -1), 301)
+    found = find_objects(label, np.ones_like(depth), ["thing"] * 301, np.stack([depth] * 3, -1))
+    found = [thing for thing in found if thing.center]
     assert all(thing.label < 301 and np.isfinite([*thing.center, *thing.size]).all() for thing in found)
     assert [thing.distance for thing in found] == sorted(thing.distance for thing in found)

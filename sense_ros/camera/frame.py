@@ -1,6 +1,6 @@
 """What a camera gives at one moment, as checked arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,24 @@ class Frame:
         for name in ("disparity", "depth"):
             if (values := getattr(self, name)) is not None:
                 object.__setattr__(self, name, _checked_map(name, np.asarray(values)))
+
+    def copy(self) -> "Frame":
+        """With arrays of its own, as a caller may fill the same buffers with the next frame."""
+        arrays = {name: value.copy() for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        return replace(self, **arrays)  # type: ignore[arg-type]
+
+
+def checked_pose(pose: Any) -> Floats | None:
+    if pose is None:
+        return None
+    matrix = np.array(pose)
+    if matrix.shape != (4, 4) or matrix.dtype.kind not in "fiu" or not np.isfinite(matrix).all():
+        raise SenseError(f"pose must be a 4x4 array of finite numbers, not {pose!r:.80}")
+    turn = matrix[:3, :3].astype(np.float64)
+    is_rotation = np.allclose(turn @ turn.T, np.eye(3), atol=1e-2) and np.linalg.det(turn) > 0
+    if not is_rotation or not np.allclose(matrix[3], (0, 0, 0, 1)):
+        raise SenseError("pose must hold a rotation, with the translation in its last column and 0, 0, 0, 1 below")
+    return matrix.astype(np.float64)
 
 
 def _check_image(side: str, image: Any) -> None:

@@ -1,9 +1,11 @@
-"""A frame as the backbone sees it, before any query."""
+"""Frames as the backbone sees them, before any query."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import torch
 import torch.nn.functional as F
 from torch import Tensor
 
@@ -43,33 +45,68 @@ def encode_right(engine: Engine, pixels: Tensor, scale: float) -> Sequence[Tenso
     return [resample_tap(tap, rows, grid) for tap in engine.encode(small)[:3]]
 
 
-def encode_sight(engine: Engine, sight: Sight, settings: WindowSettings, budget: int, watch: Stopwatch) -> Encoding:
-    """In batches of about `budget` bytes. The match is asked for late, so that it can run beside the encoder."""
-    config, (left, right) = engine.model.head.config, sight.uploaded
-    windows = Windows.plan(left.shape[0], left.shape[1], settings, config.window, config.patch)
-    pixels = to_pixels(left, windows.frame)
-    images = {windows: pixels}
-    if overview := windows.overview(settings.overview):
-        images[overview] = F.interpolate(pixels, overview.frame, mode="bilinear", antialias=True)
-    at_once = max(1, budget // (windows.tokens * (ENCODER_BYTES_A_TOKEN + config.bytes_a_token[0])))
-    cuts = [(own, slice(first, first + at_once)) for own in images for first in range(0, len(own.corners), at_once)]
-    batches = [own.cut(images[own], cut) for own, cut in cuts]
+def encode_sights(
+    engine: Engine, views: Sequence[tuple[Sight, WindowSettings]], budget: int, watch: Stopwatch
+) -> list[Encoding]:
+    """In batches of about `budget` bytes. A match is asked for late, so that it can run beside the encoder."""
+    frames = [_CutFrame(engine, sight, settings, budget) for sight, settings in views]
     watch.lap("prepare")
-    encoded = [engine.encode(batch) for batch in batches]
+    encoded = iter(_encode_joined(engine, [batch for frame in frames for batch in frame.batches], budget))
     watch.lap("encode")
-    match = sight.match
-    guide = to_disparity(match.guide, windows.frame, engine.device)
-    watch.lap("match")
-    # Without a disparity there is nothing to warp by.
-    wanted = settings.right_scale and config.reads_right and not (config.warp and match.guide is None)
-    right = to_pixels(right, windows.frame) if right is not None and wanted and match.right_usable else None
-    passes: dict[Windows, list[Batch]] = {own: [] for own in images}
-    for (own, cut), batch, features in zip(cuts, batches, encoded, strict=True):
-        disparity = own.cut(guide if own is windows else to_disparity(guide[0, 0], own.frame, engine.device), cut)
-        taps = None
-        if right is not None and own is windows:
-            taps = encode_right(engine, own.cut(right, cut), settings.right_scale)
-        watch.lap("encode")
-        passes[own].append(Batch(cut.start, batch, engine.fuse(features, taps, disparity), disparity))
-        watch.lap("fuse")
-    return Encoding(pixels, None if match.guide is None else guide, passes)
+    return [frame.fused([next(encoded) for _ in frame.batches], watch) for frame in frames]
+
+
+def _windows_at_once(engine: Engine, tokens: int, budget: int) -> int:
+    return max(1, budget // (tokens * (ENCODER_BYTES_A_TOKEN + engine.model.head.config.bytes_a_token[0])))
+
+
+def _encode_joined(engine: Engine, batches: list[Tensor], budget: int) -> list[Features]:
+    """Batches of one window shape pass the encoder together, as far as the budget allows."""
+    groups: dict[torch.Size, list[list[int]]] = defaultdict(lambda: [[]])
+    for index, batch in enumerate(batches):
+        own = groups[batch.shape[2:]]
+        room = _windows_at_once(engine, batch.shape[2:].numel() // engine.model.encoder.patch**2, budget)
+        if own[-1] and sum(len(batches[other]) for other in (*own[-1], index)) > room:
+            own.append([])
+        own[-1].append(index)
+    encoded = {}
+    for group in (group for own in groups.values() for group in own):
+        parts = [batches[index] for index in group]
+        taps = engine.encode(torch.cat(parts) if len(parts) > 1 else parts[0])
+        for index, *split in zip(group, *(tap.split([len(part) for part in parts]) for tap in taps), strict=True):
+            encoded[index] = Features(*split)
+    return [encoded[index] for index in range(len(batches))]
+
+
+class _CutFrame:
+    """A left image as batches of windows, which wait for the encoder."""
+
+    def __init__(self, engine: Engine, sight: Sight, settings: WindowSettings, budget: int) -> None:
+        self._engine, self._sight, self._right_scale = engine, sight, settings.right_scale
+        config, left = engine.model.head.config, sight.uploaded[0]
+        self._windows = windows = Windows.plan(left.shape[0], left.shape[1], settings, config.window, config.patch)
+        self._pixels = to_pixels(left, windows.frame)
+        images = {windows: self._pixels}
+        if overview := windows.overview(settings.overview):
+            images[overview] = F.interpolate(self._pixels, overview.frame, mode="bilinear", antialias=True)
+        step = _windows_at_once(engine, windows.tokens, budget)
+        self._cuts = [(own, slice(first, first + step)) for own in images for first in range(0, len(own.corners), step)]
+        self.batches = [own.cut(images[own], cut) for own, cut in self._cuts]
+
+    def fused(self, encoded: list[Features], watch: Stopwatch) -> Encoding:
+        engine, windows, match, right = self._engine, self._windows, self._sight.match, self._sight.uploaded[1]
+        config, guide = engine.model.head.config, to_disparity(match.guide, windows.frame, engine.device)
+        watch.lap("match")
+        # Without a disparity there is nothing to warp by.
+        wanted = self._right_scale and config.reads_right and not (config.warp and match.guide is None)
+        right = to_pixels(right, windows.frame) if right is not None and wanted and match.right_usable else None
+        passes: dict[Windows, list[Batch]] = {own: [] for own, _ in self._cuts}
+        for (own, cut), batch, features in zip(self._cuts, self.batches, encoded, strict=True):
+            disparity = own.cut(guide if own is windows else to_disparity(guide[0, 0], own.frame, engine.device), cut)
+            taps = None
+            if right is not None and own is windows:
+                taps = encode_right(engine, own.cut(right, cut), self._right_scale)
+            watch.lap("encode")
+            passes[own].append(Batch(cut.start, batch, engine.fuse(features, taps, disparity), disparity))
+            watch.lap("fuse")
+        return Encoding(self._pixels, None if match.guide is None else guide, passes)

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -13,7 +13,7 @@ from torch import Tensor
 from sense_ros.errors import SenseError
 from sense_ros.inference.affinity import refine_by_affinity
 from sense_ros.inference.densecrf import refine_by_densecrf
-from sense_ros.inference.encoding import Batch, Encoding, encode_sight
+from sense_ros.inference.encoding import Batch, Encoding, encode_sights
 from sense_ros.inference.engines.capture import Captured
 from sense_ros.inference.engines.engine import MOST_QUERIES, Engine
 from sense_ros.inference.stopwatch import Stopwatch
@@ -37,6 +37,8 @@ class Network:
         self.device = pick_device(settings.device)
         self.engine = Engine(load_model(settings.weights, settings.model).to(self.device), settings, self.device)
         self.description = f"{self.engine.name} in {self.engine.precision} on {self.device}"
+        # On a CPU a batch is no quicker, and each TensorRT engine is built for one size of batch.
+        self.batches_frames = self.device.type == "cuda" and self.engine.name != "tensorrt"
         self._config, self._threads = self.engine.model.head.config, settings.threads
         self._matching = ThreadPoolExecutor(1, "sense-matcher")
         self._refine_by_affinity = Captured(refine_by_affinity)
@@ -65,10 +67,10 @@ class Network:
             self.engine.model.text.check(phrase)
         return vocabulary
 
-    def check_work(self, sight: Sight, settings: WindowSettings, vocabulary: Vocabulary) -> None:
+    def check_work(self, shape: Sequence[int], settings: WindowSettings, vocabulary: Vocabulary) -> None:
         if not (phrases := len(_phrases(vocabulary))):
             raise SenseError('there is nothing to look for: give queries, such as "road, parked car"')
-        config, shape = self._config, sight.left.shape
+        config = self._config
         height, width = Windows.plan(shape[0], shape[1], settings, config.window, config.patch).frame
         if (values := max(phrases, 8) * height * width // config.stride**2) > MAX_LOGITS:
             raise SenseError(
@@ -76,11 +78,11 @@ class Network:
                 f"the limit is {MAX_LOGITS:,}, so lower resolution or max_tokens"
             )
 
-    def encode(self, sight: Sight, settings: WindowSettings, watch: Stopwatch) -> Encoding:
+    def encode(self, views: Sequence[tuple[Sight, WindowSettings]], watch: Stopwatch) -> list[Encoding]:
         # A GPU works through its queue by itself; on a CPU the matcher needs a thread to run beside the encoder.
-        if self.device.type == "cpu":
-            self._matching.submit(lambda: sight.match)
-        return encode_sight(self.engine, sight, settings, self._budget(settings), watch)
+        for sight, _ in views if self.device.type == "cpu" else ():
+            self._matching.submit(getattr, sight, "match")
+        return encode_sights(self.engine, views, min(self._budget(settings) for _, settings in views), watch)
 
     def decode(self, encoding: Encoding, vocabulary: Vocabulary, settings: WindowSettings, watch: Stopwatch) -> Tensor:
         """Q×h×w logits at the head's stride."""

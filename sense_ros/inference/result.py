@@ -1,5 +1,6 @@
 """What is known of one frame."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -26,15 +27,33 @@ class Labels(NamedTuple):
 class Result:
     """Every array has the left image's height and width, and is computed when it is first read, from any thread."""
 
-    def __init__(self, sight: Sight, vocabulary: Vocabulary, settings: LabelSettings, labels: Labels) -> None:
-        self.sight, self.vocabulary, self.settings, self.labels = sight, vocabulary, settings, labels
+    def __init__(
+        self,
+        sight: Sight,
+        vocabulary: Vocabulary,
+        settings: LabelSettings,
+        labels: Callable[[], Labels],
+        age: float = 0.0,
+        pose: Floats | None = None,
+    ) -> None:
+        self.sight, self.vocabulary, self.settings, self.pose = sight, vocabulary, settings, pose
+        self.age = age  # seconds since the frame that the network saw
+        self._sources = [labels]
+
+    @lazy
+    def labels(self) -> Labels:
+        labels = self._sources[0]()
+        self._sources.clear()  # a kept result must not keep the network, or another frame
+        return labels
 
     @lazy
     def label(self) -> Ids:
         """The index into `vocabulary`, or `no_label(len(vocabulary))`."""
-        label, unlabelled = self.labels.ids.copy(), self.labels.confidence < np.float32(self.settings.threshold)
-        np.putmask(label, unlabelled | self.out_of_range, no_label(len(self.vocabulary)))
-        return label
+        unlabelled = self.labels.confidence < np.float32(self.settings.threshold)
+        if self.out_of_range is not False:
+            unlabelled |= self.out_of_range
+        # The id of none has every bit set.
+        return self.labels.ids | unlabelled * self.labels.ids.dtype.type(no_label(len(self.vocabulary)))
 
     @lazy
     def confidence(self) -> Floats:
@@ -62,7 +81,8 @@ class Result:
 
     @lazy
     def objects(self) -> list[FoundObject]:
-        return find_objects(self.label, self.geometry.points, len(self.vocabulary))
+        names = [query.name for query in self.vocabulary]
+        return find_objects(self.label, self.labels.confidence, names, self.geometry.points, self.pose)
 
     @property
     def geometry(self) -> Geometry:
@@ -76,7 +96,7 @@ class Result:
 
     @property
     def seconds(self) -> dict[str, float]:
-        """Per stage."""
+        """Per stage of the network's answer."""
         return self.labels.seconds
 
     @lazy

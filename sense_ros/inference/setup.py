@@ -1,21 +1,24 @@
 """All that decides one camera's answers. A change makes a new one, so work that is under way keeps its own."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from sense_ros.camera.frame import Frame
+from sense_ros.errors import SenseError
 from sense_ros.inference.densecrf import require_densecrf
 from sense_ros.inference.encoding import Encoding
 from sense_ros.inference.labels import contenders, winners
 from sense_ros.inference.network import Network
-from sense_ros.inference.result import Labels, Result
+from sense_ros.inference.result import Labels
 from sense_ros.inference.stopwatch import Stopwatch
-from sense_ros.queries import Vocabulary, load_queries, no_label
-from sense_ros.settings import NetworkSettings, Settings
+from sense_ros.queries import Queries, Vocabulary, load_queries, no_label
+from sense_ros.schema import Schema
+from sense_ros.settings import NetworkSettings, RigSettings, Settings
 from sense_ros.stereo.rig import Rig
 from sense_ros.stereo.sight import Sight
 
@@ -33,25 +36,28 @@ class Setup:
         """`changes` over what was given `before`; None resets a setting."""
         merged = {**(before.given if before else {}), **changes}
         given = {name: value for name, value in merged.items() if value is not None}
-        settings = Settings.of(given)
+        settings = _runnable(given)
         vocabulary = before.vocabulary if before and "queries" not in changes else load_queries(settings.queries)
-        if settings.refine == "densecrf":
-            require_densecrf()
-        names = set(NetworkSettings.model_fields)
-        same = before and settings.model_dump(include=names) == before.settings.model_dump(include=names)
-        network = before.network if before and same else Network(settings)
-        return cls(given, settings, network.check_words(vocabulary), network, Rig(settings, network.device))
+        network = before.network if before and _agree(settings, before.settings, NetworkSettings) else Network(settings)
+        rig = _rig(settings, network, [before.rig] if before else [])
+        return cls(given, settings, network.check_words(vocabulary), network, rig)
 
-    def answer(self, sight: Sight) -> Result:
-        return self.network.run(lambda: self.label(sight, *self.score(sight)))
+    def overridden(self, overrides: Mapping[str, Any], rig: Rig) -> "Setup":
+        """On the same network, whatever precision a preset among `overrides` has. `rig` is kept if it still fits."""
+        given = {**self.given, **overrides, "precision": self.settings.precision}
+        settings = _runnable(given)
+        return replace(self, given=given, settings=settings, rig=_rig(settings, self.network, [self.rig, rig]))
 
-    def score(self, sight: Sight) -> tuple[Encoding, Tensor, Stopwatch]:
-        network, watch = self.network, Stopwatch(self.network.device)
-        network.check_work(sight, self.settings, self.vocabulary)
-        encoding = network.encode(sight, self.settings, watch)
-        return encoding, network.decode(encoding, self.vocabulary, self.settings, watch), watch
+    def words(self, queries: Queries) -> Vocabulary:
+        return self.network.check_words(load_queries(str(queries) if hasattr(queries, "__fspath__") else queries))
 
-    def label(self, sight: Sight, encoding: Encoding, logits: Tensor, watch: Stopwatch) -> Result:
+    def check(self, frame: Frame) -> None:
+        self.network.check_work(frame.left.shape, self.settings, self.vocabulary)
+
+    def labels(self, sight: Sight) -> Labels:
+        return labels_together([(self, sight)])[0]
+
+    def label(self, sight: Sight, encoding: Encoding, logits: Tensor, watch: Stopwatch) -> Labels:
         # On a GPU, sorting out the losers would cost more than it saves.
         kept = contenders(logits) if logits.is_cpu else torch.arange(len(logits), device=logits.device)
         logits = self.network.refine(logits[kept] if len(kept) < len(logits) else logits, encoding, self.settings)
@@ -60,6 +66,42 @@ class Setup:
         ids = kept.int().index_select(0, index.flatten().int()).view_as(index).cpu().numpy()
         arrays = ids.astype(np.min_scalar_type(no_label(len(self.vocabulary)))), best.sigmoid_().cpu().numpy()
         watch.lap("label")
-        result = Result(sight, self.vocabulary, self.settings, Labels(*arrays, watch.seconds()))
-        _ = result.label  # a range without distances is refused here, not when the result is read
-        return result
+        return Labels(*arrays, watch.seconds())
+
+
+def score_together(jobs: Sequence[tuple[Setup, Sight]]) -> list[tuple[Encoding, Tensor, Stopwatch]]:
+    """Inside `Network.run`. The frames pass the encoder in common batches, and each is decoded for its own words."""
+    network = jobs[0][0].network
+    for setup, sight in jobs:
+        if setup.network is not network:
+            raise SenseError("frames of different networks make no batch")
+        setup.check(sight.frame)
+    shared, scored = Stopwatch(network.device), []
+    encodings = network.encode([(sight, setup.settings) for setup, sight in jobs], shared)
+    for (setup, _), encoding in zip(jobs, encodings, strict=True):
+        watch = shared.resumed() if len(jobs) > 1 else shared
+        scored.append((encoding, network.decode(encoding, setup.vocabulary, setup.settings, watch), watch))
+    return scored
+
+
+def labels_together(jobs: Sequence[tuple[Setup, Sight]]) -> list[Labels]:
+    return jobs[0][0].network.run(
+        lambda: [setup.label(sight, *scored) for (setup, sight), scored in zip(jobs, score_together(jobs), strict=True)]
+    )
+
+
+def _runnable(given: Mapping[str, Any]) -> Settings:
+    settings = Settings.of(given)
+    if settings.refine == "densecrf":
+        require_densecrf()
+    return settings
+
+
+def _agree(one: Schema, other: Schema, group: type[Schema]) -> bool:
+    return all(getattr(one, name) == getattr(other, name) for name in group.model_fields)
+
+
+def _rig(settings: Settings, network: Network, known: Sequence[Rig]) -> Rig:
+    """One of `known` if it fits, as a stereo network takes long to load and much memory."""
+    fitting = (rig for rig in known if rig.device == network.device and _agree(settings, rig.settings, RigSettings))
+    return next(fitting, None) or Rig(settings, network.device)

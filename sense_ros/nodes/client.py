@@ -25,7 +25,7 @@ from sense_ros.errors import SenseError
 from sense_ros.nodes.ros_messages import fill, message_class
 from sense_ros.nodes.subscriptions import LATCHED
 from sense_ros.outputs.legend import time_fields
-from sense_ros.outputs.messages import FRAME_OUTPUTS, LEGEND_TYPES, image_fields
+from sense_ros.outputs.messages import LEGEND_TYPES, NODE_OUTPUTS, image_fields
 
 T = TypeVar("T")
 
@@ -124,7 +124,7 @@ class Client:
         return messages
 
     def subscribe(self, output: str, callback: Callable[[Any], None]) -> None:
-        type_name, qos = (LEGEND_TYPES[output], LATCHED) if output in LEGEND_TYPES else (FRAME_OUTPUTS[output].type, 5)
+        type_name, qos = (LEGEND_TYPES[output], LATCHED) if output in LEGEND_TYPES else (NODE_OUTPUTS[output].type, 5)
         self.node.create_subscription(message_class(type_name), f"{self._name}/{output}", callback, qos)
 
     def listen_to_health(self) -> deque[dict[str, Any]]:

@@ -8,8 +8,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
-from rclpy.node import Node
+from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 
 logger = logging.getLogger(__name__)
 
@@ -22,15 +21,14 @@ _COUNTS = ("frames_received", "frames_served", "frames_dropped", "frames_refused
 
 
 class Health:
-    """Safe to call from the executor and the worker."""
+    """One camera's. Any thread may call it."""
 
-    def __init__(self, node: Node) -> None:
-        self._node = node
-        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+    def __init__(self, node_name: str, camera: str) -> None:
+        self._name, self._log_prefix = f"{node_name}/{camera}".strip("/"), camera and f"{camera}: "
         self._lock = threading.Lock()
         self._counts = Counter(dict.fromkeys(_COUNTS, 0))
-        self._served_at: deque[float] = deque(maxlen=100)
-        self._seconds: Mapping[str, float] = {}
+        self._served_at: dict[str, deque[float]] = {prefix: deque(maxlen=2000) for prefix in ("", "live_")}
+        self._seconds: dict[str, float] = {}
         self._problems: dict[str, tuple[int, str, float]] = {}
         self._logged_at: dict[str, float] = {}
 
@@ -38,53 +36,58 @@ class Health:
         with self._lock:
             self._counts[name] += 1
 
-    def served(self, seconds: Mapping[str, float]) -> None:
+    def served(self, prefix: str, seconds: Mapping[str, float]) -> None:
+        """`prefix` is empty for the network's own answers, and "live_" for those at camera rate."""
         with self._lock:
-            self._counts["frames_served"] += 1
-            self._served_at.append(time.monotonic())
-            self._seconds = seconds
+            self._served_at[prefix].append(time.monotonic())
+            self._seconds |= {prefix + name: value for name, value in seconds.items()}
 
-    def report(self, level: int, message: str, trace: bool = False) -> None:
+    def report(self, level: int, message: str, trace: Exception | None = None, is_logged: bool = True) -> None:
         """Something that has just happened."""
         with self._lock:
-            self._log(level, message, trace)
+            if is_logged:
+                self._log_rarely(level, message, trace)
             self._problems[_kind(message)] = (level, message, time.monotonic())
             if len(self._problems) > _MOST_PROBLEMS:
                 del self._problems[next(iter(self._problems))]
 
-    def publish(self, state: str, warnings: Iterable[str], values: Mapping[str, Any]) -> None:
+    def status(self, state: str, warnings: Iterable[str], values: Mapping[str, Any]) -> DiagnosticStatus:
         """`warnings` hold at this moment; `state` is shown where nothing is wrong."""
         now = time.monotonic()
         with self._lock:
             problems = [(logging.WARNING, warning) for warning in warnings]
             for problem in problems:
-                self._log(*problem)
+                self._log_rarely(*problem)
             problems += [(level, text) for level, text, at in self._problems.values() if now - at < _SHOWN_SECONDS]
-            recent = [at for at in self._served_at if now - at < _RATE_SECONDS]
             values = {
-                "rate_hz": f"{(len(recent) - 1) / (recent[-1] - recent[0]) if len(recent) > 1 else 0:.2f}",
+                **{f"{prefix}rate_hz": f"{_rate(times, now):.2f}" for prefix, times in self._served_at.items()},
                 **{f"{name}_ms": f"{1000 * seconds:.1f}" for name, seconds in self._seconds.items()},
                 **self._counts,
                 **values,
             }
         problems.sort(key=lambda problem: -problem[0])
-        status = DiagnosticStatus(
+        return DiagnosticStatus(
             level=_LEVELS[problems[0][0]] if problems else DiagnosticStatus.OK,
-            name=self._node.get_fully_qualified_name().lstrip("/"),
+            name=self._name,
             message="; ".join(message for _, message in problems) or state,
             hardware_id="none",
             values=[KeyValue(key=key, value=str(value)) for key, value in values.items()],
         )
-        array = DiagnosticArray(status=[status])
-        array.header.stamp = self._node.get_clock().now().to_msg()
-        self._publisher.publish(array)
 
-    def _log(self, level: int, message: str, trace: bool = False) -> None:
+    def log(self, level: int, message: str, trace: Exception | None = None) -> None:
+        logger.log(level, "%s%s", self._log_prefix, message, exc_info=trace)
+
+    def _log_rarely(self, level: int, message: str, trace: Exception | None = None) -> None:
         now = time.monotonic()
         self._logged_at = {kind: at for kind, at in self._logged_at.items() if now - at < _QUIET_SECONDS}
         if _kind(message) not in self._logged_at and len(self._logged_at) < _MOST_PROBLEMS:
             self._logged_at[_kind(message)] = now
-            logger.log(level, "%s", message, exc_info=trace)
+            self.log(level, message, trace)
+
+
+def _rate(times: Iterable[float], now: float) -> float:
+    recent = [at for at in times if now - at < _RATE_SECONDS]
+    return (len(recent) - 1) / (recent[-1] - recent[0]) if len(recent) > 1 else 0
 
 
 def _kind(message: str) -> str:

@@ -48,7 +48,7 @@ def run_node(name: str) -> int:
     spare_full_collections()
     stopping = _stop_on_signals()
     try:
-        # Ours instead of rclpy's, which would shut the context down under the worker.
+        # Ours instead of rclpy's, which would shut the context down under our threads.
         rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:  # a parameter file or an argument that rcl cannot read
         print(f"{name}: {str(error).partition(', at /')[0]}", file=sys.stderr)
@@ -81,7 +81,7 @@ def _spin(node: SegmentationNode, stopping: threading.Event) -> int:
             executor.spin_once(timeout_sec=0.2)
         except Exception as error:
             # rclpy raises here for a lifecycle transition that the state forbids, and for text that is not UTF-8.
-            node.health.report(logging.ERROR, f"dropped a message or request: {error!r:.300}", trace=True)
+            node.report(f"dropped a message or request: {error!r:.300}", error)
     executor.shutdown()
     return 0
 

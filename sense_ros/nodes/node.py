@@ -1,20 +1,20 @@
-"""The lifecycle node: camera and query in, one worker, outputs and diagnostics out."""
+"""The lifecycle node: one network, and a stream on it for each camera."""
+
+from __future__ import annotations
 
 import logging
-from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.clock import Clock, ClockType
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 
-from sense_ros.camera.topics import NODE_TOPICS
 from sense_ros.errors import SenseError
-from sense_ros.nodes.camera_input import CameraInput
-from sense_ros.nodes.health import Health
+from sense_ros.nodes.camera import Camera
 from sense_ros.nodes.parameters import Parameters
-from sense_ros.nodes.publishers import Publishers
-from sense_ros.nodes.query_input import QueryInput
-from sense_ros.nodes.worker import Worker
+
+if TYPE_CHECKING:
+    from sense_ros.inference.segmenter import Segmenter
 
 logger = logging.getLogger(__name__)
 
@@ -24,43 +24,51 @@ class SegmentationNode(LifecycleNode):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.health = Health(self)
-        self._outputs = Publishers(self)
-        self._worker = Worker(self._outputs, self.health, self.get_clock())
+        self._segmenter: Segmenter | None = None
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self.parameters = Parameters(self, name, self._change_settings)
-        self._query = QueryInput(self, self.parameters, self.health, self._worker.look_for)
-        self._camera = CameraInput(self, NODE_TOPICS.used, self._worker.offer)
+        self._cameras = [Camera(self, camera, self.parameters) for camera in self.parameters.node.camera_names]
         # Sim time may stand still or go back, and silence must be reported all the same.
         steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self.create_timer(0.2, self._follow_publishers, clock=steady)
+        self.create_timer(0.2, self._refresh, clock=steady)
         self._health_timer = self.create_timer(1.0, self._publish_health, clock=steady)
-        self._follow_publishers()
+        self._refresh()
 
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
+        from sense_ros.inference.engines.engine import Engine
+        from sense_ros.inference.segmenter import Segmenter
+
         logger.info("loading the model")
+        Engine.background = True
         try:
-            segmenter = self._worker.load(self.parameters.for_segmenter)
+            self._segmenter = Segmenter(**self.parameters.for_segmenter)
+            logger.info("running on %s", self._segmenter.description)
+            for camera in self._cameras:
+                camera.open(self._segmenter)
         except Exception as error:  # rclpy would swallow it without a word
-            self.health.report(logging.ERROR, f"cannot configure: {error}", trace=not isinstance(error, SenseError))
+            self.report(f"cannot configure: {error}", None if isinstance(error, SenseError) else error)
+            self.on_cleanup(state)
             return TransitionCallbackReturn.FAILURE
-        logger.info("running on %s", segmenter.description)
-        self._query.start(segmenter.check_queries, segmenter.vocabulary)
         return TransitionCallbackReturn.SUCCESS
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
-        self._worker.start()
+        for camera in self._cameras:
+            camera.activate()
         self._health_timer.reset()  # what was sent during the load gets its turn before it is called missing
-        self._follow_publishers()
+        self._refresh()
         return TransitionCallbackReturn.SUCCESS
 
     def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
-        self._worker.stop()
-        self._follow_publishers()
+        for camera in self._cameras:
+            camera.deactivate()
+        self._refresh()
         return TransitionCallbackReturn.SUCCESS
 
-    def on_cleanup(self, state: LifecycleState) -> TransitionCallbackReturn:
-        self._query.stop()
-        self._worker.segmenter = None
+    def on_cleanup(self, state: LifecycleState | None) -> TransitionCallbackReturn:
+        for camera in self._cameras:
+            camera.deactivate()
+            camera.close()
+        self._segmenter = None
         return TransitionCallbackReturn.SUCCESS
 
     def on_shutdown(self, state: LifecycleState) -> TransitionCallbackReturn:
@@ -68,30 +76,30 @@ class SegmentationNode(LifecycleNode):
         return self.on_cleanup(state)
 
     def destroy_node(self) -> None:
-        self._worker.stop()
+        self.on_cleanup(None)
         super().destroy_node()
 
-    def _change_settings(self, changes: dict[str, Any]) -> None:
-        if (segmenter := self._worker.segmenter) is None:
+    def report(self, message: str, trace: Exception | None) -> None:
+        """An error of the whole node, which every camera's status shows."""
+        for camera in self._cameras:
+            camera.health.report(logging.ERROR, message, trace, is_logged=camera is self._cameras[0])
+
+    def _change_settings(self, shared: dict[str, Any], own: dict[str, dict[str, Any]]) -> None:
+        if (segmenter := self._segmenter) is None:
             return
         before = segmenter.description
-        self._worker.call(partial(segmenter.configure, **changes))
+        segmenter.change(shared, {camera.stream: own[camera.name] for camera in self._cameras if camera.stream})
         if segmenter.description != before:
             logger.info("running on %s", segmenter.description)
-        if "queries" in changes:
-            self._query.follow_parameter(segmenter.vocabulary)
+        for camera in self._cameras:
+            if "queries" in own[camera.name]:
+                camera.query.follow_parameter()
 
-    def _follow_publishers(self) -> None:
-        self._query.subscription.refresh()
-        self._camera.refresh(self.parameters.settings, self.parameters.node, self._worker.active)
+    def _refresh(self) -> None:
+        for camera in self._cameras:
+            camera.refresh()
 
     def _publish_health(self) -> None:
-        segmenter, wanted = self._worker.segmenter, self._outputs.wanted()
-        if segmenter is None or not self._worker.active:
-            self.health.publish("inactive", [], {})
-            return
-        warnings = list(self._camera.warnings(needs_3d="points" in wanted or "markers" in wanted))
-        if not self._query.vocabulary:
-            warnings.append(f"no queries: publish words on {self._query.subscription.topic}, or set the parameter")
-        values = {"queries": len(self._query.vocabulary), "engine": segmenter.description, **self._camera.values()}
-        self.health.publish("ok" if wanted else "idle: no output has a subscriber", warnings, values)
+        array = DiagnosticArray(status=[camera.status() for camera in self._cameras])
+        array.header.stamp = self.get_clock().now().to_msg()
+        self._diagnostics.publish(array)

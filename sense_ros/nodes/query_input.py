@@ -1,70 +1,69 @@
-"""The query topic, and what is being looked for now."""
+"""A camera's query topic."""
+
+from __future__ import annotations
 
 import logging
 import time
 from collections import deque
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from rclpy.node import Node
 from std_msgs.msg import String
 
 from sense_ros.errors import SenseError
 from sense_ros.nodes.health import Health
-from sense_ros.nodes.parameters import Parameters
 from sense_ros.nodes.subscriptions import StateSubscription
-from sense_ros.queries import Vocabulary
 
-logger = logging.getLogger(__name__)
+if TYPE_CHECKING:
+    from sense_ros.inference.streams.stream import Stream
 
 
 class QueryInput:
-    """The topic and the `queries` parameter both set the vocabulary, and the later one wins."""
+    """The topic and the `queries` parameter both set a stream's words, and the later one wins."""
 
-    def __init__(
-        self, node: Node, parameters: Parameters, health: Health, on_change: Callable[[Vocabulary], None]
-    ) -> None:
-        self.subscription = StateSubscription(node, String, "~/query", lambda message: self._take(message.data))
-        self.vocabulary: Vocabulary = ()
-        self._parameters, self._health, self._on_change = parameters, health, on_change
-        self._check: Callable[[str], Vocabulary] | None = None
+    def __init__(self, node: Node, topic: str, health: Health, most_changes: Callable[[], int]) -> None:
+        self.subscription = StateSubscription(node, String, topic, lambda message: self._take(message.data))
+        self._health, self._most_changes = health, most_changes
+        self._stream: Stream | None = None
         self._text: str | None = None  # the topic's, while it is in force or waits for the model
         self._changed_at: deque[float] = deque()
 
-    def start(self, check: Callable[[str], Vocabulary], from_parameter: Vocabulary) -> None:
-        self._check, early = check, self._text
-        self.follow_parameter(from_parameter)
+    def start(self, stream: Stream) -> None:
+        self._stream, early = stream, self._text
+        self.follow_parameter()
         if early is not None:
             self._take(early)
 
     def stop(self) -> None:
-        self._check = None
+        self._stream = None
 
-    def follow_parameter(self, vocabulary: Vocabulary) -> None:
+    def follow_parameter(self) -> None:
         self._text = None
-        self._adopt(vocabulary)
+        self._log_words()
 
     def _take(self, text: str) -> None:
-        if self._check is not None and text != self._text:
+        if self._stream is not None and text != self._text:
+            before = self._stream.vocabulary
             try:
                 self._check_rate()
-                vocabulary = self._check(text) if text.strip() else ()
+                self._stream.look_for(text if text.strip() else ())
             except SenseError as error:
                 self._health.count("queries_refused")
                 self._health.report(logging.WARNING, f"refused a query: {error}")
                 return
-            if vocabulary != self.vocabulary:
+            if self._stream.vocabulary != before:
                 self._changed_at.append(time.monotonic())
-                self._adopt(vocabulary)
+                self._log_words()
         self._text = text
 
     def _check_rate(self) -> None:
         while self._changed_at and time.monotonic() - self._changed_at[0] > 1:
             self._changed_at.popleft()
-        if len(self._changed_at) >= (limit := self._parameters.node.max_query_rate):
+        if len(self._changed_at) >= (limit := self._most_changes()):
             raise SenseError(f"the limit is {limit} changes a second (max_query_rate)")
 
-    def _adopt(self, vocabulary: Vocabulary) -> None:
-        if vocabulary:
-            logger.info("looking for: %.200s", ", ".join(query.name for query in vocabulary))
-        self.vocabulary = vocabulary
-        self._on_change(vocabulary)
+    def _log_words(self) -> None:
+        if self._stream and self._stream.vocabulary:
+            names = ", ".join(query.name for query in self._stream.vocabulary)
+            self._health.log(logging.INFO, f"looking for: {names:.200}")

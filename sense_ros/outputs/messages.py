@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import cv2
@@ -100,6 +100,8 @@ def _markers(result: Result, header: Fields) -> Fields:
     # They outlast the next inference, and then expire if the camera or the node has stopped.
     lifetime = time_fields(round((1 + 2 * sum(result.seconds.values())) * SECOND))
     for index, found in enumerate(result.objects):
+        if found.center is None or found.size is None or found.distance is None:
+            continue
         query = result.vocabulary[found.label]
         color = {name: channel / 255 for name, channel in zip("rgb", query.color, strict=True)}
         letters = max(0.03 * float(found.distance), 0.02)
@@ -135,6 +137,8 @@ FRAME_OUTPUTS = {
     "points": Output("sensor_msgs/msg/PointCloud2", _points),
     "markers": Output("visualization_msgs/msg/MarkerArray", _markers),
 }
+LIVE_OUTPUTS = {f"live/{name}": FRAME_OUTPUTS[name] for name in ("label", "mask", "confidence", "overlay", "points")}
+NODE_OUTPUTS = FRAME_OUTPUTS | LIVE_OUTPUTS
 LEGEND_TYPES = {"legend": "std_msgs/msg/String", "label_info": "vision_msgs/msg/LabelInfo"}
 
 
@@ -143,18 +147,26 @@ class Legends:
 
     def __init__(self) -> None:
         self._announced: tuple[Vocabulary, float] | None = None
-        self._holds_from = 0
-        self._after_last_frame = 0
+        self._holds_from = self._after_last_frame = 0  # stamps
+        self._first_index = self._last_index = 0
 
-    def due(self, vocabulary: Vocabulary, threshold: float, left: Any = None) -> Iterator[tuple[str, Fields]]:
-        """What to send, by topic, before the outputs for the image `left`, or between frames without one."""
+    def due(self, vocabulary: Vocabulary, threshold: float, index: int, left: Any = None) -> dict[str, Fields] | None:
+        """What to send, by topic, before the outputs for the image `left`, or between frames without one.
+
+        Frames come out of order, so `index` numbers them. None holds back one whose words have been superseded.
+        """
+        is_new = self._announced != (vocabulary, threshold)
+        if is_new and index < max(self._first_index, self._last_index):
+            return None
         stamp = self._after_last_frame if left is None else stamp_of(left)
-        if left is not None:
-            self._after_last_frame = stamp + 1
-        if self._announced == (vocabulary, threshold) and stamp >= self._holds_from:
-            return
-        self._announced, self._holds_from = (vocabulary, threshold), stamp
-        yield "legend", {"data": json.dumps(legend(vocabulary, stamp))}
+        if left is not None and index >= self._last_index:
+            self._last_index, self._after_last_frame = index, stamp + 1
+        if not is_new and stamp >= self._holds_from:
+            return {}
+        self._announced, self._holds_from, self._first_index = (vocabulary, threshold), stamp, index
         header = {"stamp": time_fields(stamp)} if left is None else header_of(left)
-        classes = [{"class_id": index, "class_name": query.name} for index, query in enumerate(vocabulary)]
-        yield "label_info", {"header": header, "class_map": classes, "threshold": float(threshold)}
+        classes = [{"class_id": number, "class_name": query.name} for number, query in enumerate(vocabulary)]
+        return {
+            "legend": {"data": json.dumps(legend(vocabulary, stamp))},
+            "label_info": {"header": header, "class_map": classes, "threshold": float(threshold)},
+        }

@@ -65,7 +65,8 @@ class Recording:
         self._legends = Legends()
 
     def add(self, shot: Shot, time: int, result: Result) -> None:
-        for name, legend in self._legends.due(result.vocabulary, result.settings.threshold, shot):
+        legends = self._legends.due(result.vocabulary, result.settings.threshold, shot.index, shot)
+        for name, legend in (legends or {}).items():
             self._write(name, LEGEND_TYPES[name], legend, time)
         header = header_of(shot)
         for name, output in self._outputs.items():

@@ -1,7 +1,8 @@
-"""Labelled points to boxes, one for each thing."""
+"""Labelled pixels and points to boxes, one for each thing."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -18,33 +19,54 @@ FRAGMENT_DEPTH = 1.6  # the most ratio of their depths
 TRIM = 2  # percent of the points left outside each face of a box
 
 
+Vector = tuple[float, float, float]
+
+
 @dataclass(frozen=True)
 class FoundObject:
-    """A box along the axes of the left optical frame, in metres."""
+    """Metres are in the world frame, or without a pose in the left optical frame. What is unknown is None."""
 
     label: int
-    center: tuple[float, float, float]
-    size: tuple[float, float, float]
-    distance: float  # the median over its points, from the camera
+    name: str
+    score: float
+    box: tuple[int, int, int, int]  # left, top, right, bottom
+    center: Vector | None = None
+    size: Vector | None = None
+    orientation: tuple[float, float, float, float] | None = None  # x, y, z, w
+    distance: float | None = None  # the median over its points, from the camera
 
 
-def find_objects(label: Ids, points: Floats | None, count: int) -> list[FoundObject]:
-    """The objects among the ids below `count`, nearest first. Past MAX_OBJECTS, the largest in the image are kept."""
-    if points is None:
-        return []
-    step = math.ceil(math.sqrt(label.size / SAMPLES))
-    label, points = label[::step, ::step], points[::step, ::step]
-    known = (label < count) & np.isfinite(points).all(-1) & (points[..., 2] > 0)
-    parts = _regions(label, np.where(known, points[..., 2], np.nan), known)
-    blobs = _regions(label, np.where(known, np.float32(1), np.nan), known)
-    areas = np.bincount(parts[known], minlength=1)
+def find_objects(
+    label: Ids, confidence: Floats, names: Sequence[str], points: Floats | None = None, pose: Floats | None = None
+) -> list[FoundObject]:
+    """The nearest first, then those without a distance. Past MAX_OBJECTS, the largest in the image are kept."""
+    (height, width), step = label.shape, math.ceil(math.sqrt(label.size / SAMPLES))
+    label, confidence = label[::step, ::step], confidence[::step, ::step]
+    points = np.full((*label.shape, 3), np.nan, np.float32) if points is None else points[::step, ::step]
+    labelled = label < len(names)
+    known = labelled & np.isfinite(points).all(-1) & (points[..., 2] > 0)
+    blobs = _regions(label, np.where(labelled, np.float32(1), np.nan), labelled)
     kept: list[_Part] = []
-    for index in np.argsort(-areas, kind="stable")[: min(4 * MAX_OBJECTS, int((areas >= LEAST_SAMPLES).sum()))]:
-        part = _Part(parts == index, blobs, points)
+    for mask in _largest(_regions(label, np.where(known, points[..., 2], np.nan), known), known):
+        part = _Part(mask, blobs, points)
         if not any(part.is_fragment_of(larger) for larger in kept):
             kept.append(part)
-    boxes = (_box(int(label[part.pixels][0]), points[part.pixels]) for part in kept[:MAX_OBJECTS])
-    return sorted(boxes, key=lambda found: found.distance)
+    unplaced = _largest(blobs, labelled & ~np.isin(blobs, [part.blob for part in kept]))
+    regions = [*((part.pixels, True) for part in kept), *((mask.nonzero(), False) for mask in unplaced)]
+    objects = []
+    for (rows, columns), is_placed in sorted(regions, key=lambda region: -len(region[0][0]))[:MAX_OBJECTS]:
+        index, score = int(label[rows[0], columns[0]]), float(confidence[rows, columns].mean())
+        right, bottom = min(width, (int(columns.max()) + 1) * step), min(height, (int(rows.max()) + 1) * step)
+        box = int(columns.min()) * step, int(rows.min()) * step, right, bottom
+        found = FoundObject(index, names[index], score, box)
+        objects.append(_placed(found, points[rows, columns], pose) if is_placed else found)
+    return sorted(objects, key=lambda found: found.distance or math.inf)
+
+
+def _largest(regions: Ids, counted: Mask) -> list[Mask]:
+    areas = np.bincount(regions[counted], minlength=1)
+    order = np.argsort(-areas, kind="stable")[: min(4 * MAX_OBJECTS, int((areas >= LEAST_SAMPLES).sum()))]
+    return [regions == index for index in order]
 
 
 class _Part:
@@ -85,7 +107,14 @@ def _regions(label: Ids, depth: Floats, known: Mask) -> Ids:
     return cv2.connectedComponents(grid, connectivity=4)[1][::2, ::2]
 
 
-def _box(label: int, points: Floats) -> FoundObject:
-    low, high = np.percentile(points, [TRIM, 100 - TRIM], axis=0)
-    distance = float(np.median(np.linalg.norm(points, axis=1)))
-    return FoundObject(label, tuple(((low + high) / 2).tolist()), tuple((high - low).tolist()), distance)
+def _placed(found: FoundObject, points: Floats, pose: Floats | None) -> FoundObject:
+    """With a box along the optical axes, or with a pose an upright one that is turned to fit."""
+    distance, yaw, origin = float(np.median(np.linalg.norm(points, axis=1))), 0.0, np.zeros(3)
+    if pose is not None:
+        points, origin = points @ pose[:3, :3].T, pose[:3, 3]
+        yaw = math.radians((cv2.minAreaRect(points[:, :2].astype(np.float32))[2] + 45) % 90 - 45)
+    axes = np.array([[math.cos(yaw), -math.sin(yaw), 0], [math.sin(yaw), math.cos(yaw), 0], [0, 0, 1]])
+    low, high = np.percentile(points @ axes, [TRIM, 100 - TRIM], axis=0)
+    center, size = tuple((origin + axes @ (low + high) / 2).tolist()), tuple((high - low).tolist())
+    orientation = 0.0, 0.0, math.sin(yaw / 2), math.cos(yaw / 2)
+    return replace(found, center=center, size=size, orientation=orientation, distance=distance)
