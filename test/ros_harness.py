@@ -61,8 +61,9 @@ def running_node(namespace=None, base=LIGHT, **parameters):
 class Wire(Client):
     """Plays the camera to a running node. Parameters that it sets are put back when it closes."""
 
-    def __init__(self, running):
-        super().__init__(running.namespace, running.process, running.parameters.get("model", "sense"))
+    def __init__(self, running, camera=""):
+        self._node_name = running.parameters.get("model", "sense")
+        super().__init__(running.namespace, running.process, f"{self._node_name}/{camera}".rstrip("/"))
         self.running, self._changed, self._heard = running, set(), {}
         self.health = self.listen_to_health()
 
@@ -80,7 +81,7 @@ class Wire(Client):
 
     def call(self, kind, service, **fields):
         """Calls one of the node's services."""
-        client = self.node.create_client(kind, f"{self._name}/{service}")
+        client = self.node.create_client(kind, f"{self._node_name}/{service}")
         self.wait_for(client.service_is_ready, f"the service {service}")
         future = client.call_async(kind.Request(**fields))
         self.wait_for(future.done, f"an answer from {service}")

@@ -174,3 +174,27 @@ def test_ctrl_c_keeps_the_frames_that_are_done(tmp_path, public_data, monkeypatc
     assert main(["replay", str(public_data / "bags" / "ait_images"), "-q", "wall", *FAST]) == 130
     assert len(written(tmp_path / "ait_images_sense")["label"]) == 1
     assert "interrupted" in caplog.text
+
+
+def test_with_a_latency_the_bag_and_the_scores_are_of_what_a_robot_would_have_held(tmp_path, motorcycle, segmenter):
+    frames = [np.ascontiguousarray(motorcycle[0][::2, 12 * number :: 2][:, :320]) for number in range(8)]
+    (tmp_path / "labels").mkdir()
+    for number, frame in enumerate(frames):
+        Image.fromarray(segmenter.segment(frame, None, "motorcycle").label).save(tmp_path / "labels" / f"{number}.png")
+    path = write_bag(tmp_path / "drive", [image("/image", stamp(number), view) for number, view in enumerate(frames)])
+    command = ["replay", str(path), "-q", "motorcycle", "--truth", str(tmp_path / "labels"), *FAST, "--latency"]
+    assert main([*command, "0.3", "-o", str(tmp_path / "out"), "--outputs", "label"]) == 0
+
+    topics = written(tmp_path / "out")
+    assert topics.keys() == {"label", "live/label", *LEGEND_TYPES}
+    assert [stamp_of(message) for message in topics["label"]] == [stamp(0), stamp(3)]
+    assert [stamp_of(message) for message in topics["live/label"]] == [stamp(number) for number in range(3, 8)]
+    with segmenter.stream("motorcycle", latency=0.3) as camera:
+        held = [camera.push(frame, stamp=number / 10) for number, frame in enumerate(frames)]
+    assert np.array_equal([message.data for message in topics["live/label"]], [one.label.ravel() for one in held[3:]])
+    truth = np.array([Image.open(tmp_path / "labels" / f"{number}.png") for number in range(8)]) == 0
+    masks = np.array([one.mask if one else np.zeros_like(truth[0]) for one in held])
+    text = Page(tmp_path / "out" / "report.html").text
+    assert "3 had no result" in text and f"{100 * (masks & truth).sum() / (masks | truth).sum():.1f}" in text
+    assert cv2.VideoCapture(str(tmp_path / "out" / "overlay.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) == 8
+    assert [main([*command, seconds, "-o", str(tmp_path / seconds)]) for seconds in ("5", "nan")] == [1, 1]

@@ -1,5 +1,7 @@
 """The real stereo pair in scikit-image's wheel: Middlebury's motorcycle (Scharstein et al. 2014)."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 
@@ -21,9 +23,9 @@ def sample_pair(size: tuple[int, int] | None = None) -> tuple[Rgb, Rgb]:
     return (cv2.resize(left, size), cv2.resize(right, size)) if size else (left, right)
 
 
-def panned(image: Rgb, count: int) -> list[Rgb]:
+def panned(image: Rgb, count: int) -> Iterator[Rgb]:
     """The frames of a camera that sways once round a circle, a twentieth of the image's width across."""
     height, width = image.shape[:2]
     shifts = width / 40 * np.exp(2j * np.pi * np.arange(count) / count)
     moves = (np.array([[1, 0, round(shift.real)], [0, 1, round(shift.imag)]], float) for shift in shifts)
-    return [cv2.warpAffine(image, move, (width, height), borderMode=cv2.BORDER_REFLECT) for move in moves]
+    return (cv2.warpAffine(image, move, (width, height), borderMode=cv2.BORDER_REFLECT) for move in moves)

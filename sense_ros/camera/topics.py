@@ -170,4 +170,4 @@ def _of_role(types: Mapping[str, str], role: str) -> list[str]:
 
 
 def _listed(topics: list[str]) -> str:
-    return ", ".join(map(repr, topics)) or "(none in this bag)"
+    return ", ".join(map(repr, topics)) or "(there is none)"

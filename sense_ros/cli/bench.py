@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--presets", nargs="+", choices=PRESETS, default=["default", "fast"])
     parser.add_argument("--no-peer", action="store_true", help="leave CLIPSeg out, as when measuring memory")
     parser.add_argument("-o", "--output", type=Path, metavar="FILE", help="write the figures as JSON")
-    add_settings(parser, without=("preset", "queries", "rectify", "baseline", "min_range", "max_range"))
+    add_settings(parser, without=("preset", "queries", "rectify", "baseline", "min_range", "max_range", "max_age"))
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -72,9 +72,13 @@ def _show(report: dict[str, Any]) -> None:
     print(f"{report['size']}, {report['queries']} queries, {report['frames']} frames, on {report['hardware']}")
     stages = dict.fromkeys(stage for row in rows.values() for stage in row["stages_ms"])
     totals = {"median_ms": "median, ms", "p95_ms": "95th percentile, ms", "times_faster": "times faster than CLIPSeg"}
+    streamed = {"push_ms": "push and read label, ms", "pushes_a_segment": "pushes to a segment"}
     print_table(
         ["", *rows],
-        [(title, *(row.get(key) for row in rows.values())) for key, title in totals.items()],
+        *(
+            [(title, *(row.get(key) for row in rows.values())) for key, title in part.items()]
+            for part in (totals, streamed)
+        ),
         [(f"{stage}, ms", *(row["stages_ms"].get(stage) for row in rows.values())) for stage in stages],
     )
     for name, row in rows.items():

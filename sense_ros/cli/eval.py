@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=argparse.SUPPRESS,
         help='The classes to score, with phrases for them if wanted: {"road": "a paved road"}. Default: all, by name.',
     )
-    add_settings(parser, without=("queries", "rectify", "baseline"))
+    add_settings(parser, without=("queries", "rectify", "baseline", "max_age"))
 
 
 def run(arguments: argparse.Namespace) -> None:

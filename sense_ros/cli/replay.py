@@ -41,6 +41,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--sweep", action="append", default=[], metavar="NAME=A,B", help="Compare a setting's values. May be repeated."
     )
+    parser.add_argument(
+        "--latency",
+        type=float,
+        metavar="SECONDS",
+        help="Show and score what a robot would have held if each answer took this long.",
+    )
     parser.add_argument("--truth", metavar="TOPIC|DIR", help="Label images to score against.")
     parser.add_argument("--classes", type=Path, metavar="FILE", help="The names of the truth's ids, as a classes.txt.")
     add_calibration(parser)
@@ -83,7 +89,9 @@ def run(arguments: argparse.Namespace) -> int:
         from sense_ros.replay.passes import Job
         from sense_ros.replay.replay import REPORT, replay
 
-        job = Job(bag, topics, truth, calibration, arguments.sync_tolerance, arguments.storage, outputs)
+        job = Job(
+            bag, topics, truth, calibration, arguments.sync_tolerance, arguments.storage, outputs, arguments.latency
+        )
         segmenter = Segmenter(**{**given, **variants[0]})
         with _stop_on_interrupt() as stop:
             outcome = replay(job, segmenter, variants, output, stop)
@@ -95,6 +103,8 @@ def run(arguments: argparse.Namespace) -> int:
 def _check_flags(arguments: argparse.Namespace) -> None:
     if not 0 <= arguments.sync_tolerance <= 10:
         raise SenseError("--sync-tolerance must be from 0 to 10 seconds")
+    if not 0 <= (arguments.latency or 0) <= 60:
+        raise SenseError("--latency must be from 0 to 60 seconds")
     if arguments.classes and not arguments.truth:
         raise SenseError("--classes names the ids of --truth, which is not given")
 

@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-o", "--output", type=Path, default=Path("out"), metavar="DIR", help=f"gets {', '.join(OUTPUTS)}"
     )
     add_calibration(parser)
-    add_settings(parser)
+    add_settings(parser, without=["max_age"])
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -12,6 +12,7 @@ import torch
 from tqdm import trange
 
 from sense_ros.arrays import Rgb
+from sense_ros.camera.sample import panned
 from sense_ros.datasets import cityscapes
 from sense_ros.evaluation.peer import Peer
 from sense_ros.inference.segmenter import Segmenter
@@ -20,6 +21,7 @@ from sense_ros.models.loading import background_words
 
 PEER = "CLIPSeg"
 WARM_UP = 3
+PUSH_RATE, PUSHES, PUSH_LATENCY = 30, 60, 0.5
 Pair = tuple[Rgb, Rgb | None]
 Contender = Callable[[Rgb, Rgb | None], Mapping[str, float]]
 
@@ -60,6 +62,9 @@ def bench(
         milliseconds = {stage: [1000 * lap[stage] for lap in own] for stage in own[0]}
         rows[name]["median_ms"], rows[name]["p95_ms"] = np.percentile(milliseconds.pop("total"), (50, 95)).tolist()
         rows[name]["stages_ms"] = {stage: float(np.median(times)) for stage, times in milliseconds.items()}
+    for preset, segmenter in segmenters.items():
+        rows[preset]["push_ms"] = push_milliseconds(segmenter, pairs[0])
+        rows[preset]["pushes_a_segment"] = rows[preset]["median_ms"] / rows[preset]["push_ms"]
     if with_peer:
         for row in rows.values():
             row["times_faster"] = rows[PEER]["median_ms"] / row["median_ms"]
@@ -78,6 +83,20 @@ def bench(
         for preset, segmenter in segmenters.items():
             rows[preset]["agreement_with_cpu"] = agreement(segmenter, pairs[0])
     return report
+
+
+def push_milliseconds(segmenter: Segmenter, pair: Pair) -> float:
+    """The median time to push a frame of a swaying camera and read its label, while an answer is under way."""
+    lefts = panned(pair[0], PUSHES)
+    rights = itertools.repeat(None) if pair[1] is None else panned(pair[1], PUSHES)
+    times = []
+    with segmenter.stream(latency=PUSH_LATENCY) as camera:
+        for number, (left, right) in enumerate(zip(lefts, rights, strict=False)):
+            start = time.perf_counter()
+            if result := camera.push(left, right, stamp=number / PUSH_RATE):
+                _ = result.label
+                times.append(time.perf_counter() - start)
+    return 1000 * float(np.median(times or np.nan))
 
 
 def agreement(segmenter: Segmenter, pair: Pair) -> float:

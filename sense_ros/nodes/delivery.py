@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import os
 import time
 from collections.abc import Callable
 from functools import partial
@@ -17,6 +16,7 @@ from sense_ros.nodes.health import Health
 from sense_ros.nodes.lane import Lane
 from sense_ros.nodes.publishers import Publishers
 from sense_ros.outputs.messages import FRAME_OUTPUTS
+from sense_ros.process import usable_cores
 
 if TYPE_CHECKING:
     from sense_ros.inference.result import Result
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 _QUICK = ("live/label", "live/mask", "live/confidence")
 _SLOW = ("live/overlay", "live/points")
 # After a slow live output, its lane rests this many times as long, which on a few cores leaves them to the network.
-_REST = max(0.0, 24 / len(os.sched_getaffinity(0)) - 4)
+_REST = max(0.0, 24 / usable_cores() - 4)
 
 
 class Delivery:

@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 
+import cv2
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.lifecycle import TransitionCallbackReturn
@@ -13,7 +14,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from sense_ros.errors import SenseError
 from sense_ros.nodes.node import SegmentationNode
-from sense_ros.process import spare_full_collections
+from sense_ros.process import spare_full_collections, usable_cores
 
 logger = logging.getLogger("sense_ros")
 
@@ -46,6 +47,8 @@ def devlmatch_node() -> int:
 
 def run_node(name: str) -> int:
     spare_full_collections()
+    # OpenCV's threads spin while they wait for each other, on cores that the network keeps busy.
+    cv2.setNumThreads(max(1, usable_cores() // 2))
     stopping = _stop_on_signals()
     try:
         # Ours instead of rclpy's, which would shut the context down under our threads.

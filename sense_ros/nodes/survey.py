@@ -25,10 +25,12 @@ def survey(given: Topics, seconds: float, settings: Settings) -> tuple[CameraInp
             raise SenseError(f"{topic!r}: {str(error).splitlines()[0].rstrip(':')}") from None
     last: deque[Shot | None] = deque([None], maxlen=1)
     with Client() as client:
+        given = Topics(**{role: client.node.resolve_topic_name(topic) for role, topic in given.used.items()})
+        # A camera's other publishers are known soon after its first, however long that takes on a busy network.
+        client.spin(seconds, lambda: any(map(client.node.count_publishers, (given.left, f"{given.left}/compressed"))))
         client.spin(_DISCOVERY_SECONDS)
         known = client.node.get_topic_names_and_types()
         types = {name: kinds[0] for name, kinds in known if client.node.count_publishers(name)}
-        given = Topics(**{role: client.node.resolve_topic_name(topic) for role, topic in given.used.items()})
         topics = with_companions(types, given, [settings])
         for role in set(choose_partners(topics.partners, settings)) - set(topics.partners):
             raise SenseError(f"the matcher {settings.matcher} needs a {role} topic; name it with --{role}")

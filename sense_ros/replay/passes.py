@@ -7,16 +7,19 @@ from threading import Event
 from time import perf_counter
 from typing import Any
 
+import numpy as np
 from tqdm import tqdm
 
 from sense_ros.camera.assembler import Shot
 from sense_ros.camera.bags import Bag
 from sense_ros.camera.calibration import Calibration
+from sense_ros.camera.pairing import SECOND, stamp_of
 from sense_ros.camera.topics import Topics
 from sense_ros.errors import SenseError
 from sense_ros.inference.segmenter import Segmenter
-from sense_ros.outputs.messages import FRAME_OUTPUTS
-from sense_ros.queries import Vocabulary
+from sense_ros.inference.streams.moment import Moment
+from sense_ros.outputs.messages import FRAME_OUTPUTS, LIVE_OUTPUTS
+from sense_ros.queries import Vocabulary, no_label
 from sense_ros.replay.recording import record
 from sense_ros.replay.shots import Shots, frame_rate
 from sense_ros.replay.summary import Summary
@@ -34,6 +37,7 @@ class Job:
     tolerance: float = 0.0
     storage: str = "mcap"
     outputs: Collection[str] = tuple(FRAME_OUTPUTS)
+    latency: float | None = None  # seconds that an answer takes; None gives every frame its own
 
 
 @dataclass(frozen=True)
@@ -55,39 +59,50 @@ def run_pass(job: Job, segmenter: Segmenter, title: str, folder: Path, stop: Eve
     summary = Summary(job.bag.counts[job.topics.left])
     shots = Shots(job.bag, job.topics.read_by(segmenter.settings), summary.complain, job.calibration, job.tolerance)
     scorer = Scorer(job.truth, job.tolerance) if job.truth else None
-    vocabulary = segmenter.vocabulary or _first_query(job, segmenter)
     with (
+        segmenter.stream(segmenter.vocabulary or _first_query(job, segmenter), latency=job.latency or 0) as stream,
         record(folder, job.storage, job.outputs, frame_rate(job.bag, job.topics.left)) as recording,
         tqdm(total=summary.expected_frames, desc=title, unit="frame", disable=None) as progress,
     ):
 
         def segment(shot: Shot, time: int) -> None:
             progress.update(shot.index + 1 - progress.n)
-            frame, start = shot.decode(), perf_counter()
-            result = segmenter.segment(queries=vocabulary, **vars(frame))
-            summary.add(shot, time, result, 1000 * (perf_counter() - start))
-            recording.add(shot, time, result)
-            for warning in result.warnings:
-                summary.complain(warning)
+            frame, before = shot.decode(), stream.pace.keys[0]
+            moment = stream.offer(lambda: frame, (stamp_of(shot) or time) / SECOND, source=shot)
+            if (answered := moment if moment.is_promised else stream.pace.keys[0]) and answered is not before:
+                take_answer(answered, time)
+            held = stream.follow(moment)
+            if held and job.latency is not None:
+                recording.add(LIVE_OUTPUTS, shot, time, held)
+            # A robot that holds nothing has missed everything, and is scored so.
+            label = held.label if held else np.full(frame.left.shape[:2], no_label(len(stream.vocabulary)), np.uint16)
+            overlay = held.overlay if held else moment.sight.left
+            summary.add_frame(shot, time, stream.vocabulary, label, overlay, held.age if held else None)
+            recording.video.add(overlay)
             if scorer:
-                attempt("not scored", scorer.add_result, shot, result.label, result.vocabulary)
+                attempt("not scored", scorer.add_result, shot, label, stream.vocabulary)
 
-        def attempt(outcome: str, step: Callable[..., Any], *arguments: Any) -> Any:
+        def take_answer(moment: Moment, time: int) -> None:
+            start = perf_counter()
+            _ = moment.answer.label
+            summary.add_answer(time, moment.answer, 1000 * (perf_counter() - start))
+            recording.add(FRAME_OUTPUTS, moment.source, time, moment.answer)
+
+        def attempt(outcome: str, step: Callable[..., Any], *arguments: Any) -> None:
             try:
-                return step(*arguments)
+                step(*arguments)
             except SenseError as error:
-                return summary.complain(f"{outcome}: {error}")
+                summary.complain(f"{outcome}: {error}")
 
         for role, time, item in shots:
             if stop.is_set():
                 break
-            if role == "shot" and not vocabulary:
+            if role == "shot" and not stream.vocabulary:
                 summary.complain("frame skipped: the recorded query was empty")
             elif role == "shot":
                 attempt("frame skipped", segment, item, time)
             elif role == "query":
-                asked = attempt("recorded query refused", segmenter.check_queries, item.data)
-                vocabulary = vocabulary if asked is None else asked
+                attempt("recorded query refused", stream.look_for, item.data)
             elif scorer:
                 attempt("not scored", scorer.add_message, item)
     return Pass(title, dict(segmenter.given), segmenter.description, summary, shots, scorer)

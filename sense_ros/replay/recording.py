@@ -1,7 +1,7 @@
 """The output bag and the overlay video."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from sense_ros.camera.assembler import Shot
 from sense_ros.camera.bag_salvage import zstd
 from sense_ros.inference.result import Result
 from sense_ros.outputs.bag_messages import bag_message, output_typestore
-from sense_ros.outputs.messages import FRAME_OUTPUTS, LEGEND_TYPES, Fields, Legends, header_of
+from sense_ros.outputs.messages import LEGEND_TYPES, Fields, Legends, Output, header_of
 
 BAG, VIDEO = "bag", "overlay.mp4"
 NODE = "/sense"
@@ -59,20 +59,19 @@ def _compress(chunk: bytes) -> bytes:
 
 class Recording:
     def __init__(self, writer: rosbag2.Writer, outputs: Collection[str], video: "_Video") -> None:
-        self._writer, self._video = writer, video
-        self._outputs = {name: output for name, output in FRAME_OUTPUTS.items() if name in outputs}
+        self._writer, self._wanted, self.video = writer, outputs, video
         self._connections: dict[str, interfaces.Connection] = {}
         self._legends = Legends()
 
-    def add(self, shot: Shot, time: int, result: Result) -> None:
-        legends = self._legends.due(result.vocabulary, result.settings.threshold, shot.index, shot)
-        for name, legend in (legends or {}).items():
+    def add(self, outputs: Mapping[str, Output], shot: Shot, time: int, result: Result) -> None:
+        if (legends := self._legends.due(result.vocabulary, result.settings.threshold, shot.index, shot)) is None:
+            return
+        for name, legend in legends.items():
             self._write(name, LEGEND_TYPES[name], legend, time)
         header = header_of(shot)
-        for name, output in self._outputs.items():
-            if (fields := output.build(result, header)) is not None:
+        for name, output in outputs.items():
+            if name.removeprefix("live/") in self._wanted and (fields := output.build(result, header)) is not None:
                 self._write(name, output.type, fields, time)
-        self._video.add(result.overlay)
 
     def _write(self, name: str, type_name: str, fields: Fields, time: int) -> None:
         typestore = output_typestore()

@@ -58,10 +58,12 @@ def replay(
 
 
 def _check_not_empty(job: Job, done: Pass, stop: Event) -> None:
-    if done.summary.frames:
+    if done.summary.answers:
         return
     if stop.is_set():
         raise SenseError("interrupted before the first frame")
+    if done.summary.frames and not done.summary.problems:
+        raise SenseError(f"the bag ends before the first answer, at a latency of {job.latency} s")
     if not all(pairer.paired for pairer in done.shots.assembler.pairers.values()) and not done.summary.problems:
         arrived = done.shots.assembler.why_unpaired(job.topics.used)
         raise SenseError(f"no frame pairs: {arrived}; set --sync-tolerance, or use --right none")

@@ -8,10 +8,12 @@ from itertools import accumulate
 import numpy as np
 from PIL import Image
 
+from sense_ros.arrays import Ids, Rgb
 from sense_ros.camera.assembler import Shot
 from sense_ros.camera.pairing import SECOND
 from sense_ros.inference.result import Result
 from sense_ros.limits import MAX_PHRASES
+from sense_ros.queries import Vocabulary
 
 SAMPLES = 6
 SAMPLE_SIZE = 960, 720
@@ -63,6 +65,9 @@ class Thumbnail:
 class Summary:
     expected_frames: int
     frames: int = 0
+    answers: int = 0  # of the network
+    held: int = 0  # frames that had a result
+    age: Series = field(default_factory=Series)  # seconds
     seconds: float = 0.0  # from the first frame to the last, as recorded
     latency: Series = field(default_factory=Series)  # milliseconds
     stages: dict[str, float] = field(default_factory=lambda: defaultdict(float))  # total seconds
@@ -73,21 +78,30 @@ class Summary:
     _latencies: Counter[float] = field(default_factory=Counter)
     _start: int | None = None
 
-    def add(self, shot: Shot, time: int, result: Result, milliseconds: float) -> None:
-        self._start = time if self._start is None else self._start
-        second = (time - self._start) / SECOND
-        self.seconds = max(self.seconds, second)
-        self.latency.add(self.frames, second, milliseconds)
+    def add_answer(self, time: int, result: Result, milliseconds: float) -> None:
+        self.latency.add(self.answers, self._second(time), milliseconds)
         self._latencies[float(f"{milliseconds:.3g}")] += 1
         for stage, seconds in result.seconds.items():
             self.stages[stage] += seconds
-        areas = np.bincount(result.label.ravel(), minlength=len(result.vocabulary))
-        for query, area in zip(result.vocabulary, areas, strict=False):
+        for warning in result.warnings:
+            self.complain(warning)
+        self.answers += 1
+
+    def add_frame(
+        self, shot: Shot, time: int, vocabulary: Vocabulary, label: Ids, overlay: Rgb, age: float | None
+    ) -> None:
+        """`age` is None where nothing was held."""
+        second = self._second(time)
+        if age is not None:
+            self.age.add(self.frames, second, age)
+            self.held += 1
+        areas = np.bincount(label.ravel(), minlength=len(vocabulary))
+        for query, area in zip(vocabulary, areas, strict=False):
             if query.name in self.coverage or len(self.coverage) < MAX_PHRASES:
-                self.coverage[query.name].add(self.frames, second, 100 * int(area) / result.label.size)
+                self.coverage[query.name].add(self.frames, second, 100 * int(area) / label.size)
                 self.colors[query.name] = query.color
         if (part := shot.index * SAMPLES // self.expected_frames) not in self.samples:
-            picture, jpeg = Image.fromarray(result.overlay), BytesIO()
+            picture, jpeg = Image.fromarray(overlay), BytesIO()
             picture.thumbnail(SAMPLE_SIZE)
             picture.save(jpeg, "JPEG", quality=80)
             self.samples[part] = Thumbnail(shot.index, second, jpeg.getvalue())
@@ -101,4 +115,9 @@ class Summary:
         """The milliseconds within which that share of the frames was done, to three digits."""
         values = sorted(self._latencies)
         totals = accumulate(self._latencies[value] for value in values)
-        return next(value for value, total in zip(values, totals, strict=True) if total >= share * self.frames)
+        return next(value for value, total in zip(values, totals, strict=True) if total >= share * self.answers)
+
+    def _second(self, time: int) -> float:
+        self._start = time if self._start is None else self._start
+        self.seconds = max(self.seconds, second := (time - self._start) / SECOND)
+        return second

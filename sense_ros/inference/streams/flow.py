@@ -45,7 +45,7 @@ class Flow:
         self._dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._dis.setFinestScale(1)
         self._dis.setPatchSize(4)
-        self._dis.setPatchStride(2)
+        self._dis.setPatchStride(3)
         self._dis.setGradientDescentIterations(8)
         # One gain for the whole frame instead: a patch's own brightness is what tells a plain thing from its ground.
         self._dis.setUseMeanNormalization(False)
@@ -72,21 +72,21 @@ class Flow:
 
 def gain(before: Glance, now: Glance, origins: Floats) -> float:
     """How many times as bright `now` is as `before` was at `origins`; infinite if all of them are out of view."""
-    origins = np.ascontiguousarray(origins[::8, ::8])
-    ratios = (now.grey[::8, ::8] + np.float32(4)) / (sample(before.grey, origins) + np.float32(4))
+    origins = np.ascontiguousarray(origins[4::10, 4::10])
+    ratios = (now.grey[4::10, 4::10] + np.float32(4)) / (sample(before.grey, origins) + np.float32(4))
     ratios = ratios[within(origins, before.grey.shape) > 0]
-    return float(np.median(ratios)) if ratios.size else np.inf
+    return float(np.sort(ratios)[ratios.size // 2]) if ratios.size else np.inf
 
 
-def within(origins: Floats, shape: tuple[int, ...]) -> NDArray[Any]:
+def within(origins: Floats, shape: tuple[int, ...], margin: int = 1) -> NDArray[Any]:
     """255 where a place lies in the frame, else 0."""
-    return cv2.inRange(origins, (-1, -1), shape[::-1])
+    return cv2.inRange(origins, (-margin, -margin), shape[::-1])
 
 
 @lru_cache(maxsize=32)
-def places(shape: tuple[int, ...], kind: DTypeLike = np.float32) -> NDArray[Any]:
+def places(shape: tuple[int, ...], kind: DTypeLike = np.float32, scale: int = 1) -> NDArray[Any]:
     """Each pixel's own x and y."""
-    return np.stack(list(np.indices(shape, kind))[::-1], -1)
+    return np.stack(list(np.indices(shape, kind))[::-1], -1) * scale
 
 
 def sample(image: NDArray[Any], at: NDArray[Any], interpolation: int = cv2.INTER_NEAREST) -> NDArray[Any]:

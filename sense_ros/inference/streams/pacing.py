@@ -1,5 +1,7 @@
 """Which of a stream's frames the network takes, and when their answers are there."""
 
+import os
+import sys
 import threading
 import time
 from collections import deque
@@ -13,6 +15,7 @@ from sense_ros.inference.streams.moment import Moment
 
 STAMP_ROUNDING = 1e-5  # seconds
 KEEPING_UP = 0.9  # the most of a frame period that an answer may take
+NICENESS = 2
 # Gets the moment, when the network started on it, and what went wrong, on the network's thread.
 Listener = Callable[[Moment, float, Exception | None], None]
 
@@ -97,7 +100,7 @@ class Turns:
     def __init__(self) -> None:
         self.lock = threading.Condition()
         self.waiting: dict[LivePace, Moment] = {}  # a newer frame keeps the older one's place in the line
-        self._thread = ThreadPoolExecutor(1, "sense-network")
+        self._thread = ThreadPoolExecutor(1, "sense-network", _give_way)
 
     def queue(self, pace: LivePace, moment: Moment) -> None:
         with self.lock:
@@ -123,3 +126,9 @@ class Turns:
                     moment.answer.labels = labels
         for pace, moment in turn.items():
             pace.serve(moment, started)
+
+
+def _give_way() -> None:
+    """On busy cores, a frame's few milliseconds go before the network and the threads that it starts."""
+    if sys.platform == "linux":  # elsewhere it would hold for the whole process
+        os.nice(NICENESS)

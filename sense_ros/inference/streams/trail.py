@@ -16,19 +16,25 @@ MOTION_REACH, ORIGIN_REACHES = 8, (3, 1)
 # Colour errors in grey levels. Up to the first a pixel is what the network saw, and from the second it is not.
 SAME, OTHER = 16, 44
 LEAST_TRUST = 0.3  # on average over what the key had in view; with less there is nothing to stand on
+FINE = 2  # pixels of the key's enlarged colours to a grid pixel
 _TRUST = np.interp(np.arange(256), (SAME, OTHER), (1, 0)).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
 class Trail:
     key: Glance
+    colors: NDArray[Any]  # the key's, enlarged once, which is quicker than interpolating at each try
     at: Glance
     offsets: Floats  # from each pixel of `at` to its origin in `key`
     trust: Floats
+    steps: int = 0
 
     @classmethod
     def start(cls, key: Glance) -> "Trail":
-        return cls(key, key, np.zeros((*key.grey.shape, 2), np.float32), np.ones(key.grey.shape, np.float32))
+        height, width = key.grey.shape
+        enlarge = np.array([[FINE, 0, 0], [0, FINE, 0]], np.float32)
+        colors = cv2.warpAffine(key.color, enlarge, (FINE * width, FINE * height), borderMode=cv2.BORDER_REPLICATE)
+        return cls(key, colors, key, np.zeros((height, width, 2), np.float32), np.ones((height, width), np.float32))
 
     def advanced(self, now: Glance, flow: Floats) -> "Trail | None":
         """None once the frame has too little in common with the key."""
@@ -38,11 +44,12 @@ class Trail:
         origins += stepped
         if not 1 / MOST_GAIN <= (brighter := gain(self.key, now, origins)) <= MOST_GAIN:
             return None
-        error = _fit(origins, cv2.convertScaleAbs(self.key.color, alpha=brighter), now.color)
+        origins *= FINE
+        error, seen = _fit(origins, self.colors, cv2.convertScaleAbs(now.color, alpha=1 / brighter), self.steps)
         trust = cv2.LUT(error, _TRUST)
-        if cv2.mean(trust, within(origins, trust.shape))[0] < LEAST_TRUST:
+        if cv2.mean(trust, seen)[0] < LEAST_TRUST:
             return None
-        return Trail(self.key, now, origins - grid, trust)
+        return Trail(self.key, self.colors, now, cv2.addWeighted(origins, 1 / FINE, grid, -1, 0), trust, self.steps + 1)
 
     def carry(self, labels: Labels) -> Labels:
         """The key's labels on the pixels of `at`, at full size."""
@@ -56,35 +63,35 @@ class Trail:
         return Labels(sample(labels.ids, at), confidence, labels.seconds)
 
 
-def _fit(origins: Floats, key: NDArray[Any], now: NDArray[Any]) -> NDArray[Any]:
-    """Improves `origins` in place by one round of PatchMatch, and returns each pixel's colour error.
+def _fit(origins: Floats, key: NDArray[Any], now: NDArray[Any], step: int) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Improves `origins` in place by a round of PatchMatch. Gives each pixel's colour error, and 255 if it was in view.
 
     Flow drags the ground along with a thing's edge, and when chained it drifts. The key's colours mend both.
     """
     height, width = now.shape[:2]
-    grid = places((height, width))
+    grid = places((height, width), np.float32, FINE)
 
     def error_at(tried: Floats) -> NDArray[Any]:
-        differences = cv2.absdiff(sample(key, tried, cv2.INTER_LINEAR), now)
-        return cv2.blur(cv2.cvtColor(differences, cv2.COLOR_RGBA2GRAY), (3, 3))
+        return cv2.blur(cv2.cvtColor(cv2.absdiff(sample(key, tried), now), cv2.COLOR_RGBA2GRAY), (3, 3))
 
     def take_where_better(tried: Floats) -> None:
         error = error_at(tried)
         cv2.copyTo(tried, cv2.compare(error, best, cv2.CMP_LT), origins)
         cv2.min(error, best, best)
 
-    def neighbours(field: Floats, reach: int) -> list[Floats]:
-        padded = cv2.copyMakeBorder(field, reach, reach, reach, reach, cv2.BORDER_REPLICATE)
-        corners = (0, reach), (2 * reach, reach), (reach, 0), (reach, 2 * reach)
-        return [padded[top : top + height, left : left + width] for top, left in corners]
+    def neighbours(field: Floats, reach: int, turn: int) -> list[Floats]:
+        """Those above and below, or on the next turn those beside."""
+        down, across = (0, reach) if turn % 2 else (reach, 0)
+        padded = cv2.copyMakeBorder(field, down, down, across, across, cv2.BORDER_REPLICATE)
+        return [padded[:height, :width], padded[2 * down :, 2 * across :]]
 
     best = error_at(origins)
-    for motion in neighbours(origins - grid, MOTION_REACH):
+    for motion in neighbours(origins - grid, MOTION_REACH, step):
         take_where_better(cv2.add(motion, grid))
     # What has come in over the frame's edge stays unseen, however much it resembles its neighbour.
-    seen = within(origins, (height, width))
+    seen = within(origins, key.shape[:2], FINE)
     best &= seen
-    for reach in ORIGIN_REACHES:
-        for origin in neighbours(origins, reach):
+    for turn, reach in enumerate(ORIGIN_REACHES, step + 1):
+        for origin in neighbours(origins, reach, turn):
             take_where_better(origin)
-    return cv2.max(cv2.blur(best, (5, 5)), ~seen)
+    return cv2.max(cv2.blur(best, (5, 5)), ~seen), seen
