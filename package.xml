@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>sense_ros</name>
-  <version>0.1.1</version>
+  <version>0.2.0</version>
   <description>Open-vocabulary segmentation of stereo images: masks, labels and labelled 3D points from words.</description>
   <maintainer email="maintainers@example.invalid">sense_ros maintainers</maintainer>
   <license>Apache-2.0</license>

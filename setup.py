@@ -21,7 +21,7 @@ EXTRAS = {
 
 setup(
     name="sense_ros",
-    version="0.1.1",
+    version="0.2.0",
     description="Open-vocabulary segmentation of stereo images for ROS 2",
     license="Apache-2.0",
     packages=find_packages(include=["sense_ros*"]),

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from sense_ros.inference.segmenter import Segmenter
 
 __all__ = ["Segmenter", "SenseError"]
-__version__ = "0.1.1"
+__version__ = "0.2.0"
 
 
 def __getattr__(name: str) -> Any:

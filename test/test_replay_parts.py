@@ -66,7 +66,7 @@ def test_the_other_topics_follow_the_images():
     [
         ("/a/left /a/right /b/left /b/right", Topics(), "--left from '/a/left', '/b/left'"),
         ("/one /two", Topics(), "no stereo pair.*'/one', '/two'"),
-        ("/sense/query", Topics(), "none in this bag"),
+        ("/sense/query", Topics(), "there is none"),
         ("/left /right", Topics(right="/rigth"), "no right topic '/rigth'.*'/right'"),
         ("/left /a/query /b/query", Topics(), "--query-topic from"),
         ("/left /right /depth", Topics(right="/right", depth="/depth"), "only one of"),
