@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import logging
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.clock import Clock, ClockType
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
     from sense_ros.inference.segmenter import Segmenter
 
 logger = logging.getLogger(__name__)
+T = TypeVar("T")
 
 
 class SegmentationNode(LifecycleNode):
@@ -41,7 +44,7 @@ class SegmentationNode(LifecycleNode):
         logger.info("loading the model")
         Engine.background = True
         try:
-            self._segmenter = Segmenter(**self.parameters.for_segmenter)
+            self._segmenter = _aside(lambda: Segmenter(**self.parameters.for_segmenter))
             logger.info("running on %s", self._segmenter.description)
             for camera in self._cameras:
                 camera.open(self._segmenter)
@@ -88,7 +91,8 @@ class SegmentationNode(LifecycleNode):
         if (segmenter := self._segmenter) is None:
             return
         before = segmenter.description
-        segmenter.change(shared, {camera.stream: own[camera.name] for camera in self._cameras if camera.stream})
+        by_stream = {camera.stream: own[camera.name] for camera in self._cameras if camera.stream}
+        _aside(lambda: segmenter.change(shared, by_stream))
         if segmenter.description != before:
             logger.info("running on %s", segmenter.description)
         for camera in self._cameras:
@@ -103,3 +107,9 @@ class SegmentationNode(LifecycleNode):
         array = DiagnosticArray(status=[camera.status() for camera in self._cameras])
         array.header.stamp = self.get_clock().now().to_msg()
         self._diagnostics.publish(array)
+
+
+def _aside(job: Callable[[], T]) -> T:
+    """In another thread, because only the main one hears signals, and not while it is inside a download."""
+    with ThreadPoolExecutor(1, "sense-loading") as thread:
+        return thread.submit(job).result()

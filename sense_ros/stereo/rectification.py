@@ -9,6 +9,7 @@ import numpy as np
 from sense_ros.arrays import Rgb
 from sense_ros.camera.calibration import Camera
 from sense_ros.errors import SenseError
+from sense_ros.limits import MAX_CAMERAS
 
 PINHOLE_MODELS = ("", "plumb_bob", "rational_polynomial", "radtan")
 FISHEYE_MODELS = ("equidistant", "fisheye")
@@ -21,7 +22,7 @@ def rectify(image: Rgb, camera: Camera) -> Rgb:
     )
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=2 * MAX_CAMERAS)
 def _maps(camera: Camera, width: int, height: int) -> tuple[Any, Any]:
     if min(camera.raw.fx, camera.raw.fy) <= 0:
         raise SenseError("rectify needs each camera's matrix K, and the calibration lacks one")

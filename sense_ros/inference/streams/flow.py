@@ -83,7 +83,7 @@ def within(origins: Floats, shape: tuple[int, ...], margin: int = 1) -> NDArray[
     return cv2.inRange(origins, (-margin, -margin), shape[::-1])
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=12)
 def places(shape: tuple[int, ...], kind: DTypeLike = np.float32, scale: int = 1) -> NDArray[Any]:
     """Each pixel's own x and y."""
     return np.stack(list(np.indices(shape, kind))[::-1], -1) * scale
