@@ -10,6 +10,8 @@ from sense_ros.inference.streams.flow import Flow
 from sense_ros.inference.streams.moment import Moment
 from sense_ros.inference.streams.trail import Trail
 
+SLOW_CAMERA = 0.045  # seconds between frames, which then show more motion and leave the time to fit it twice
+
 
 class Carrier:
     """Takes one stream's moments in order, and may miss some."""
@@ -30,12 +32,13 @@ class Carrier:
         held = [key for key in known if key.is_answered][-1:]
         pending = [key for key in known if key in keys and all(key.number > other.number for other in held)]
         flow_to = cache(partial(self._flow.back, moment.glance))
+        rounds = 2 if moment.gap > SLOW_CAMERA else 1
         trails: dict[Moment, Trail] = {}
         for key in held + pending:
             with suppress(SenseError):  # a key that cannot be decoded is the network's to report
                 trail: Trail | None = self._trails.get(key) or Trail.start(key.glance)
                 if trail and key is not moment:
-                    trail = None if (flow := flow_to(trail.at)) is None else trail.advanced(moment.glance, flow)
+                    trail = None if (flow := flow_to(trail.at)) is None else trail.advanced(moment.glance, flow, rounds)
                 trails |= {key: trail} if trail else {}
         self._trails, self._newest_key = trails, new[-1].number if new else self._newest_key
         if not held or held[0] not in self._trails:

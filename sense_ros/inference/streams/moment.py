@@ -22,6 +22,7 @@ class Moment:
     decode: Callable[[], Frame]
     setup: Setup
     stamp: float
+    gap: float  # seconds since the frame before
     number: int
     era: int  # nothing is carried from one era to the next
     pose: Floats | None = None

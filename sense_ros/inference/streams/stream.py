@@ -114,7 +114,7 @@ class Stream:
             self._era += not 0 <= gap <= longest or setup.vocabulary != self._last[1]
             self._gap = gap
         self._last, self._count = (stamp, setup.vocabulary), self._count + 1
-        moment = Moment(decode, setup, stamp, self._count, self._era, pose, source)
+        moment = Moment(decode, setup, stamp, self._gap, self._count, self._era, pose, source)
         self.pace.offer(moment)
         return moment
 

@@ -27,7 +27,7 @@ class Trail:
     at: Glance
     offsets: Floats  # from each pixel of `at` to its origin in `key`
     trust: Floats
-    steps: int = 0
+    rounds: int = 0  # of fitting, so far
 
     @classmethod
     def start(cls, key: Glance) -> "Trail":
@@ -36,7 +36,7 @@ class Trail:
         colors = cv2.warpAffine(key.color, enlarge, (FINE * width, FINE * height), borderMode=cv2.BORDER_REPLICATE)
         return cls(key, colors, key, np.zeros((height, width, 2), np.float32), np.ones((height, width), np.float32))
 
-    def advanced(self, now: Glance, flow: Floats) -> "Trail | None":
+    def advanced(self, now: Glance, flow: Floats, rounds: int = 1) -> "Trail | None":
         """None once the frame has too little in common with the key."""
         grid = places(now.grey.shape)
         stepped = flow + grid
@@ -45,11 +45,12 @@ class Trail:
         if not 1 / MOST_GAIN <= (brighter := gain(self.key, now, origins)) <= MOST_GAIN:
             return None
         origins *= FINE
-        error, seen = _fit(origins, self.colors, cv2.convertScaleAbs(now.color, alpha=1 / brighter), self.steps)
+        numbers = range(self.rounds, self.rounds + rounds)
+        error, seen = _fit(origins, self.colors, cv2.convertScaleAbs(now.color, alpha=1 / brighter), numbers)
         trust = cv2.LUT(error, _TRUST)
         if cv2.mean(trust, seen)[0] < LEAST_TRUST:
             return None
-        return Trail(self.key, self.colors, now, cv2.addWeighted(origins, 1 / FINE, grid, -1, 0), trust, self.steps + 1)
+        return Trail(self.key, self.colors, now, cv2.addWeighted(origins, 1 / FINE, grid, -1, 0), trust, numbers.stop)
 
     def carry(self, labels: Labels) -> Labels:
         """The key's labels on the pixels of `at`, at full size."""
@@ -63,8 +64,8 @@ class Trail:
         return Labels(sample(labels.ids, at), confidence, labels.seconds)
 
 
-def _fit(origins: Floats, key: NDArray[Any], now: NDArray[Any], step: int) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Improves `origins` in place by a round of PatchMatch. Gives each pixel's colour error, and 255 if it was in view.
+def _fit(origins: Floats, key: NDArray[Any], now: NDArray[Any], rounds: range) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Improves `origins` in place by rounds of PatchMatch. Gives each pixel's colour error, and 255 if it was in view.
 
     Flow drags the ground along with a thing's edge, and when chained it drifts. The key's colours mend both.
     """
@@ -86,12 +87,14 @@ def _fit(origins: Floats, key: NDArray[Any], now: NDArray[Any], step: int) -> tu
         return [padded[:height, :width], padded[2 * down :, 2 * across :]]
 
     best = error_at(origins)
-    for motion in neighbours(origins - grid, MOTION_REACH, step):
-        take_where_better(cv2.add(motion, grid))
     # What has come in over the frame's edge stays unseen, however much it resembles its neighbour.
     seen = within(origins, key.shape[:2], FINE)
     best &= seen
-    for turn, reach in enumerate(ORIGIN_REACHES, step + 1):
-        for origin in neighbours(origins, reach, turn):
-            take_where_better(origin)
+    take_where_better(grid)  # for what stands still in the picture, as a thing does that the camera follows
+    for number in rounds:
+        for motion in neighbours(origins - grid, MOTION_REACH, number):
+            take_where_better(cv2.add(motion, grid))
+        for turn, reach in enumerate(ORIGIN_REACHES, number + 1):
+            for origin in neighbours(origins, reach, turn):
+                take_where_better(origin)
     return cv2.max(cv2.blur(best, (5, 5)), ~seen), seen
