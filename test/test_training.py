@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 from ruamel.yaml import YAML
 
@@ -15,13 +17,14 @@ pytest.importorskip("tensorboard", reason="needs the train extra")
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from sense_ros import SenseError
+from sense_ros.datasets import Sample
 from sense_ros.models.checkpoint import read_tensors
 from sense_ros.training import trainer
-from sense_ros.training.corpus import Item
 from sense_ros.training.lexicon import Lexicon
+from sense_ros.training.outlines import Kind, cache_outlines, read_atoms, read_outlines
 from sense_ros.training.recipe import Recipe
-from sense_ros.training.regions import Region
-from sense_ros.training.targets import region_masks, relations, targets
+from sense_ros.training.regions import Annotation, Region
+from sense_ros.training.targets import hide_hosts, relations, targets
 
 CONFIG = Path(__file__).parents[1] / "config"
 
@@ -74,8 +77,9 @@ def test_fine_tuning_learns_a_new_word_and_the_node_serves_it(frames, tmp_path, 
     assert mask[200:380, 160:600].mean() > 0.8 and mask[:100].mean() < 0.1
 
 
-def test_a_killed_run_ends_where_an_unbroken_one_does(frames, tmp_path, monkeypatch):
-    whole, broken = (Recipe.checked(recipe_for(frames, tmp_path / name)) for name in ("whole", "broken"))
+@pytest.mark.parametrize("more", [{}, {"fresh_crops": [[64, 64], [64, 96]], "spoil_share": 0.5, "workers": 1}])
+def test_a_killed_run_ends_where_an_unbroken_one_does(frames, tmp_path, monkeypatch, more):
+    whole, broken = (Recipe.checked(recipe_for(frames, tmp_path / name, **more)) for name in ("whole", "broken"))
     trainer.train(whole)
     step = trainer._step
     with monkeypatch.context() as patch:
@@ -133,9 +137,9 @@ def test_model_labels_name_a_segment_that_people_left_unnamed(frames, tmp_path):
     lexicon = Lexicon.shipped()
     corpus = trainer.Corpus(recipe, trainer.open_sources(recipe, lexicon), lexicon, model)
     assert any(map(lexicon.is_surface, corpus.concepts))
-    assert any(region.host for item in corpus.training[0] for region in item.regions)
+    assert any(region.host for item in corpus.training[0] for region in item.annotation.regions)
     assert "workshop" not in corpus.concepts
-    assert "workshop" in {region.name for region in corpus.validation[0].regions}
+    assert "workshop" in corpus.validation[0].annotation.names
 
 
 def test_a_mismatched_file_is_named_before_training(frames, tmp_path):
@@ -149,14 +153,9 @@ def test_a_mismatched_file_is_named_before_training(frames, tmp_path):
 def test_partial_labels_say_nothing_of_what_they_leave_out():
     # Four pixels: a bare person, a hat on that person, the sky, and a pole before the sky.
     person, sky, lexicon = Region(0, "person"), Region(1, "sky"), Lexicon.shipped()
-    item = Item(
-        Path(),
-        Path(),
-        [person, sky, Region(2, "hat", person), Region(3, "pole", sky)],
-        frozenset({"person", "dog"}),
-        True,
-    )
-    masks = 255 * torch.tensor([[1, 1, 0, 0], [0, 0, 1, 1], [0, 1, 0, 0], [0, 0, 0, 1]])[:, None]
+    regions = [person, sky, Region(2, "hat", person), Region(3, "pole", sky)]
+    item = Annotation(regions, frozenset({"person", "dog"}), True)
+    masks = np.array([[1, 1, 0, 0], [0, 0, 1, 1], [0, 1, 0, 0], [0, 0, 0, 1]], bool)
     wanted = {
         "person": "YYnn",
         "dog": "nnnn",
@@ -166,6 +165,23 @@ def test_partial_labels_say_nothing_of_what_they_leave_out():
         "sky": "nnYn",
         "pole": "nn?Y",
     }
-    found = targets(relations(item, list(wanted), lexicon), region_masks(item, masks, lexicon))
-    verdicts = np.where(found.truth > 0, "Y", np.where(found.weight(1.0) > 0, "n", "?"))
+    table, shown = relations(item, list(wanted), lexicon), hide_hosts(regions, masks, lexicon)
+    found = targets(torch.tensor(table)[None], torch.tensor(shown).float()[None, :, None])
+    verdicts = np.where(found.truth > 0, "Y", np.where(found.weight(1.0) > 0, "n", "?"))[0]
     assert dict(zip(wanted, map("".join, verdicts), strict=True)) == wanted
+
+
+@given(st.integers(0, 2**32), st.integers(0, 70))
+def test_cached_outlines_give_back_every_mask_and_things_never_overlap(tmp_path_factory, seed, count):
+    random, path = np.random.default_rng(seed), tmp_path_factory.getbasetemp() / "outlines.safetensors"
+    labels = random.choice(np.uint8([0, 1, 255]), (3, 4)).repeat(8, 0).repeat(8, 1)
+    proposals = np.zeros((count, 24, 32), bool)
+    for mask, (top, left, height, width) in zip(proposals, random.integers(1, 20, (count, 4)), strict=True):
+        mask[top : top + height, left : left + width] = True
+    cache_outlines(Sample(np.zeros((24, 32, 3), np.uint8), labels=labels), [1], list(proposals), path)
+    (ids, members), outlines = read_atoms(path), read_outlines(path)
+    masks, kinds = members[:, ids], np.array([outline.kind for outline in outlines])
+    assert np.array_equal(masks[kinds == Kind.SEGMENT], labels == np.unique(labels)[:, None, None])
+    assert np.array_equal(masks[np.isin(kinds, [Kind.PROPOSAL, Kind.PIECE])], proposals)
+    assert (masks[kinds == Kind.THING].sum(0) <= (labels == 1)).all()
+    assert [outline.share for outline in outlines] == pytest.approx(masks.mean((1, 2)))

@@ -173,6 +173,7 @@ related:
   - man, woman, child, surfer
   - man, woman, child, skateboarder
   - man, woman, child, athlete
+  - person, crowd
   - head, face, hair
   - arm, hand
 
@@ -203,9 +204,9 @@ surfaces: >
   sky, tree, grass, dirt, sand, gravel, snow, rock, mountain, sea, river, flower, road, sidewalk, platform, railway track,
   playing field, building, house, roof, bridge, tent, fence, net, banner, stairs, indoor wall, brick wall, stone wall,
   tiled wall, wooden wall, concrete wall, floor, wooden floor, rug, ceiling, door, window, blinds, curtain, mirror, light,
-  cabinet, counter, shelves, table, blanket, pillow, towel, paper, cardboard box, food, fruit, person
+  cabinet, counter, shelves, table, blanket, pillow, towel, paper, cardboard box, food, fruit, crowd
 # Those of them that are things rather than stuff.
-loose_things: person, food, fruit, table, cabinet, pillow, towel, paper, cardboard box, light, banner, flower
+loose_things: crowd, food, fruit, table, cabinet, pillow, towel, paper, cardboard box, light, banner, flower
 
 # What a mask outside any named thing can be called, besides the surfaces and every class of the data.
 objects: >
@@ -227,9 +228,11 @@ objects: >
 # The same for a tall, thin mask, whose close-up shows little but its surroundings.
 slender: pole, street lamp, utility pole, sign post, flagpole, tree trunk, branch, column, pipe, cable, ski pole, door frame
 
-# Names whose instances CLIP sorts into these narrower words.
+# Names whose instances SigLIP sorts into these narrower words.
 sorted_into:
   person: pedestrian, seated person, cyclist, motorcyclist, horse rider, skier, surfer, skateboarder, athlete
 
 # Names that get a colour in front where one colour fills most of the region.
-coloured: car, bus, truck, train, boat, shirt, t-shirt, jacket, dress, trousers, hat, chair, sofa, umbrella, suitcase, backpack, cup, bottle, dog, cat
+coloured: >
+  car, bus, truck, train, boat, motorcycle, shirt, t-shirt, jacket, dress, trousers, shorts, hat, helmet, shoe, chair, sofa,
+  bench, door, cabinet, pillow, box, umbrella, suitcase, backpack, handbag, cup, bowl, bottle, dog, cat, bird

@@ -1,14 +1,14 @@
 """The left image with each query's pixels tinted, outlined and named."""
 
 import textwrap
-import unicodedata
 from functools import lru_cache
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from sense_ros.arrays import Ids, Rgb
+from sense_ros.inference.fonts import font_for
 from sense_ros.queries import Vocabulary, no_label
 
 _TINT = 0.45
@@ -58,10 +58,8 @@ def _draw_names(overlay: Rgb, label: Ids, vocabulary: Vocabulary) -> None:
 
 @lru_cache(maxsize=512)
 def _tag(name: str, color: tuple[int, int, int], size: int) -> Rgb:
-    # Pillow's own font has no accented letters.
-    plain = "".join(part for part in unicodedata.normalize("NFKD", name) if not unicodedata.combining(part))
-    text = plain if len(plain) <= 40 else textwrap.wrap(plain, 37)[0] + "..."
-    font = ImageFont.load_default(size)
+    text = name if len(name) <= 40 else textwrap.wrap(name, 37)[0] + "..."
+    font = font_for(text, size)
     tag = Image.new("RGB", (round(font.getlength(text)) + size // 2, size * 4 // 3), color)
     is_light = np.dot(color, (0.3, 0.59, 0.11)) > 120
     ImageDraw.Draw(tag).text((size // 4, 0), text, "black" if is_light else "white", font)

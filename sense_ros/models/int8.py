@@ -1,7 +1,8 @@
-"""The ViT's blocks with 8-bit matrix products, in the quantise-dequantise form that ONNX engines fuse."""
+"""A ViT's blocks with 8-bit matrix products, in the quantise-dequantise form that ONNX engines fuse."""
 
 import copy
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -9,15 +10,17 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sense_ros.files import DATA
-from sense_ros.models.checkpoint import read_tensors
-from sense_ros.models.vision import VitEncoder
+from sense_ros.models.vision import ImageEncoder, VitEncoder
 
 PRODUCTS = ("qkv", "out", "widen", "narrow")
 # How much of a channel's spread moves from the activations into the weights (as in SmoothQuant).
 SMOOTHING = 0.45
-# In these blocks a few tokens drive the MLP fifty times harder than the rest, which a byte cannot hold.
-KEPT_WIDE = {(5, "narrow"), (6, "narrow"), (7, "narrow")}
-RANGES = DATA / "int8_ranges.safetensors"
+# Where a few tokens drive a product many times harder than the rest, a byte cannot hold both, and it stays wide.
+MOST_ERROR = 0.06
+
+
+def ranges_path(backbone: str) -> Path:
+    return DATA / f"int8_{backbone}.safetensors"
 
 
 class Int8Linear(nn.Module):
@@ -80,37 +83,53 @@ class SplitBlock(nn.Module):
         return tokens + products.narrow(wide * (1.702 * wide).sigmoid())
 
 
-def _split(encoder: VitEncoder) -> tuple[VitEncoder, list[SplitBlock]]:
-    """A copy that shares the weights, with all blocks but the last one split."""
-    encoder = copy.deepcopy(encoder, {id(weight): weight for weight in encoder.parameters()})
-    layers = encoder.visual.transformer.resblocks
-    for index in range(len(layers) - 1):
-        layers[index] = SplitBlock(layers[index])
-    return encoder, list(layers[:-1])
+def _products(encoder: ImageEncoder) -> tuple[ImageEncoder, dict[str, tuple[nn.Module, str]]]:
+    """A copy that shares the weights, and by name, the module and attribute of each of its matrix products."""
+    copied: Any = copy.deepcopy(encoder, {id(weight): weight for weight in encoder.parameters()})
+    places: dict[str, tuple[nn.Module, str]] = {}
+    layers = copied.layers
+    if isinstance(copied, VitEncoder):
+        for index in range(len(layers) - 1):  # the last block is read, not run
+            layers[index] = SplitBlock(layers[index])
+            places |= {f"{index}.{name}": (layers[index].products, name) for name in PRODUCTS}
+        return copied, places
+    for index, layer in enumerate(layers):
+        own = (layer.attn, "qkv"), (layer.attn, "proj"), (layer.mlp, "fc1"), (layer.mlp, "fc2")
+        places |= {f"{index}.{name}": place for name, place in zip(PRODUCTS, own, strict=True)}
+    pool = copied.visual.attn_pool.mlp
+    return copied, places | {
+        "pool.out": (copied, "projection"),
+        "pool.widen": (pool, "fc1"),
+        "pool.narrow": (pool, "fc2"),
+    }
 
 
-def quantised(encoder: VitEncoder, levels: int) -> VitEncoder:
+def quantised(encoder: ImageEncoder, ranges: dict[str, Tensor], levels: int) -> ImageEncoder:
     """`levels` is the largest weight: 127, or 63 for processors whose 8-bit products saturate."""
-    encoder, blocks = _split(encoder)
-    ranges, _ = read_tensors(RANGES)
-    for index, block in enumerate(blocks):
-        for name, layer in list(block.products.items()):
-            if (index, name) not in KEPT_WIDE:
-                block.products[name] = Int8Linear(layer.weight, layer.bias, ranges[f"{index}.{name}"], levels)
+    encoder, places = _products(encoder)
+    for name, own in ranges.items():
+        layer = getattr(*places[name])
+        setattr(*places[name], Int8Linear(layer.weight, layer.bias, own, levels))
     return encoder
 
 
 @torch.no_grad()
-def measure_ranges(encoder: VitEncoder, images: Iterable[Tensor]) -> dict[str, Tensor]:
-    """The content of RANGES: each channel's lowest and highest input, averaged over the images."""
-    encoder, blocks = _split(encoder)
-    seen: dict[str, list[Tensor]] = {}
-    for index, block in enumerate(blocks):
-        for name, layer in block.products.items():
-            extremes = seen[f"{index}.{name}"] = []
-            layer.register_forward_pre_hook(
-                lambda _, given, into=extremes: into.append(torch.stack(given[0][0].aminmax(dim=0)))
-            )
+def measure_ranges(encoder: ImageEncoder, images: Iterable[Tensor]) -> dict[str, Tensor]:
+    """For the products that a byte serves, each channel's lowest and highest input, averaged over the images."""
+    encoder, places = _products(encoder)
+    inputs: dict[str, Tensor] = {}
+    seen: dict[str, list[Tensor]] = {name: [] for name in places}
+    for name, place in places.items():
+        getattr(*place).register_forward_pre_hook(lambda _, given, name=name: inputs.update({name: given[0][0]}))
     for image in images:
         encoder(image)
-    return {name: torch.stack(extremes).mean(0).half() for name, extremes in seen.items()}
+        for name, given in inputs.items():
+            seen[name].append(torch.stack(given.aminmax(dim=0)))
+    ranges = {name: torch.stack(extremes).mean(0).half() for name, extremes in seen.items()}
+    return {name: own for name, own in ranges.items() if _error(getattr(*places[name]), own, inputs[name]) < MOST_ERROR}
+
+
+def _error(layer: nn.Linear, ranges: Tensor, inputs: Tensor) -> float:
+    """Of a usual token, as a share of how much tokens differ."""
+    exact, rough = F.linear(inputs, layer.weight, layer.bias), Int8Linear(layer.weight, layer.bias, ranges, 127)(inputs)
+    return float(((rough - exact).norm(dim=1) / (exact - exact.median(0).values).norm(dim=1)).median())

@@ -17,7 +17,6 @@ from sense_ros.models.sense.config import SenseConfig
 from sense_ros.models.shared.head import Head, HeadConfig
 from sense_ros.models.text import PROMPTED, TextEncoder
 from sense_ros.models.vision import ImageEncoder
-from sense_ros.queries import parse_queries
 
 PRIOR_ALONE = SenseConfig(fusion="none", sdaf_scales=(), stride=4, prior=True, refine_disparity=True, residual_scale=0)
 
@@ -58,18 +57,21 @@ def load_model(weights: str, model: str | None = None) -> Model:
 def new_model(config: HeadConfig, unspoken: Collection[str] = ()) -> Model:
     """With an untrained head, whose prior does not know the `unspoken` words."""
     encoder, text = _towers(config)
-    head = build_head(config, background(text, unspoken) if config.prior else None).eval()
+    words = "rivals" if isinstance(config, SenseConfig) and config.grouped else "background"
+    head = build_head(config, background(text, unspoken, words) if config.prior else None).eval()
     if isinstance(head, ZegFormer):
         head.start_from_imagenet()
     return Model(encoder, text, head)
 
 
-def background_words() -> list[str]:
-    return [query.name for query in parse_queries((DATA / "background.txt").read_text(encoding="utf-8"))]
+def background_words(name: str = "background") -> list[str]:
+    return [
+        word for line in (DATA / f"{name}.txt").read_text(encoding="utf-8").splitlines() for word in line.split(", ")
+    ]
 
 
-def background(text: TextEncoder, unspoken: Collection[str] = ()) -> Tensor:
-    words = background_words()
+def background(text: TextEncoder, unspoken: Collection[str] = (), name: str = "background") -> Tensor:
+    words = background_words(name)
     return text.stored(words)[[row for row, word in enumerate(words) if word not in unspoken], PROMPTED]
 
 

@@ -1,9 +1,10 @@
-"""Phrases to CLIP embeddings, cached."""
+"""Phrases to embeddings, cached in memory and on disk."""
 
 import hashlib
 from collections import OrderedDict
 from collections.abc import Sequence
-from typing import Any
+from pathlib import Path
+from typing import Any, ClassVar
 
 import torch
 import torch.nn.functional as F
@@ -14,32 +15,86 @@ from sense_ros.errors import SenseError
 from sense_ros.files import atomic_path, cache_folder
 from sense_ros.limits import MAX_PHRASES
 
-TEMPLATES = (
-    "a photo of a {}.",
-    "a photo of the {}.",
-    "a close-up of a {}.",
-    "a blurry photo of the {}.",
-    "a photo of a small {}.",
-    "a {} in the distance.",
-    "there is a {} in the scene.",
-)
 # An embedding has two rows: the unit mean over the templates, and the bare phrase as CLIPSeg takes it.
 PROMPTED, PLAIN = 0, 1
-CONTEXT = 77
 CACHED_PHRASES = 4 * MAX_PHRASES
 BATCH = 32
 
 
 class TextEncoder(nn.Module):
+    templates: ClassVar[tuple[str, ...]]
+    anchor: Tensor
+
+    def __init__(self, identity: str) -> None:
+        super().__init__()
+        self.identity = identity
+        self.register_buffer("anchor", torch.empty(0))  # its device is that of the embeddings
+        self._cache: OrderedDict[str, Tensor] = OrderedDict()
+
+    def check(self, phrase: str) -> None:
+        """Refuses a phrase that the tower cannot read whole."""
+        raise NotImplementedError
+
+    def forward(self, phrases: Sequence[str]) -> Tensor:
+        """Q×2×D embeddings."""
+        if new := sorted({phrase for phrase in phrases if phrase not in self._cache}, key=lambda one: (len(one), one)):
+            self._cache.update(zip(new, (row.clone() for row in self._first_met(new)), strict=True))
+        for phrase in phrases:
+            self._cache.move_to_end(phrase)
+        embeddings = torch.stack([self._cache[phrase] for phrase in phrases])
+        while len(self._cache) > CACHED_PHRASES:
+            self._cache.popitem(last=False)
+        return embeddings
+
+    def stored(self, phrases: Sequence[str]) -> Tensor:
+        """As `forward`, through the disk cache: for words that a later run will ask for again."""
+        paths = {phrase: self.stored_path(phrase) for phrase in phrases}
+        found = {phrase: load_file(path)["embedding"] for phrase, path in paths.items() if path.exists()}
+        if missing := [phrase for phrase in paths if phrase not in found]:
+            for phrase, embedding in zip(missing, self._computed(missing).cpu(), strict=True):
+                found[phrase] = embedding.clone()
+                with atomic_path(paths[phrase]) as partial:
+                    save_file({"embedding": found[phrase]}, partial)
+        return torch.stack([found[phrase] for phrase in phrases]).to(self.anchor.device)
+
+    def stored_path(self, phrase: str) -> Path:
+        key = hashlib.sha256(repr((self.identity, self.templates, phrase)).encode())
+        return cache_folder() / "text" / f"{key.hexdigest()[:24]}.safetensors"
+
+    def _first_met(self, phrases: Sequence[str]) -> Tensor:
+        return self._computed(phrases)
+
+    @torch.no_grad()
+    def _computed(self, phrases: Sequence[str]) -> Tensor:
+        for phrase in phrases:
+            self.check(phrase)
+        return torch.cat([self._encode(phrases[start : start + BATCH]) for start in range(0, len(phrases), BATCH)])
+
+    def _encode(self, phrases: Sequence[str]) -> Tensor:
+        raise NotImplementedError
+
+
+class ClipText(TextEncoder):
+    templates = (
+        "a photo of a {}.",
+        "a photo of the {}.",
+        "a close-up of a {}.",
+        "a blurry photo of the {}.",
+        "a photo of a small {}.",
+        "a {} in the distance.",
+        "there is a {} in the scene.",
+    )
+    CONTEXT = 77
+
     def __init__(self, clip: Any, identity: str) -> None:
         from open_clip.tokenizer import SimpleTokenizer
 
-        super().__init__()
-        self.identity, self.tokenizer = identity, SimpleTokenizer()
+        super().__init__(identity)
+        self.tokenizer = SimpleTokenizer()
         self.words, self.positions = clip.token_embedding, clip.positional_embedding
         self.transformer, self.norm, self.projection = clip.transformer, clip.ln_final, clip.text_projection
-        self._room = CONTEXT - 2 - max(len(self.tokenizer.encode(template.format(""))) for template in TEMPLATES)
-        self._cache: OrderedDict[str, Tensor] = OrderedDict()
+        longest = max(len(self.tokenizer.encode(template.format(""))) for template in self.templates)
+        self._room = self.CONTEXT - 2 - longest
 
     def check(self, phrase: str) -> None:
         if phrase in self._cache:
@@ -53,35 +108,8 @@ class TextEncoder(nn.Module):
         if not tokens or max(tokens) >= self.tokenizer.sot_token_id:
             raise SenseError(f"CLIP cannot read {phrase!r:.50} as words")
 
-    def forward(self, phrases: Sequence[str]) -> Tensor:
-        """Q×2×D embeddings."""
-        found = {phrase: self._cache.get(phrase) for phrase in phrases}
-        new = sorted((phrase for phrase, embedding in found.items() if embedding is None), key=len)
-        for start in range(0, len(new), BATCH):
-            batch = new[start : start + BATCH]
-            self._cache.update(zip(batch, (row.clone() for row in self._encode(batch)), strict=True))
-        for phrase in found:
-            self._cache.move_to_end(phrase)
-        embeddings = torch.stack([self._cache[phrase] for phrase in phrases])
-        while len(self._cache) > CACHED_PHRASES:
-            self._cache.popitem(last=False)
-        return embeddings
-
-    def stored(self, phrases: Sequence[str]) -> Tensor:
-        """As `forward`, through the disk cache: for fixed lists, which a later run will ask for again."""
-        keys = (hashlib.sha256(repr((self.identity, TEMPLATES, phrase)).encode()) for phrase in phrases)
-        paths = [cache_folder() / "text" / f"{key.hexdigest()[:24]}.safetensors" for key in keys]
-        if missing := {phrase: path for phrase, path in zip(phrases, paths, strict=True) if not path.exists()}:
-            for path, embedding in zip(missing.values(), self(list(missing)).cpu(), strict=True):
-                with atomic_path(path) as partial:
-                    save_file({"embedding": embedding.clone()}, partial)
-        return torch.stack([load_file(path)["embedding"] for path in paths]).to(self.positions.device)
-
-    @torch.no_grad()
     def _encode(self, phrases: Sequence[str]) -> Tensor:
-        for phrase in phrases:
-            self.check(phrase)
-        tokens = self.tokenizer([template.format(phrase) for phrase in phrases for template in (*TEMPLATES, "{}")])
+        tokens = self.tokenizer([template.format(phrase) for phrase in phrases for template in (*self.templates, "{}")])
         tokens = tokens.to(self.positions.device)
         ends = tokens.argmax(1)
         # Attention is causal, so the padding after the longest phrase changes nothing.

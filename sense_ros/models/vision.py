@@ -1,4 +1,4 @@
-"""CLIP's image tower at any size: three blocks' tokens, and a dense embedding in the text's space."""
+"""An image tower at any size: three blocks' tokens, and a dense embedding in the text's space."""
 
 from typing import Any, NamedTuple
 
@@ -24,6 +24,11 @@ def to_map(tokens: Tensor, rows: int) -> Tensor:
 
 def to_tokens(maps: Tensor) -> Tensor:
     return maps.permute(0, 2, 3, 1).flatten(1, 2)
+
+
+def with_mean(patches: Tensor) -> Tensor:
+    """A tap of a tower that has no class token: the patches' mean stands in for it."""
+    return torch.cat([patches.mean(1, keepdim=True), patches], 1)
 
 
 class ImageEncoder(nn.Module):
@@ -52,8 +57,12 @@ class NoEncoder(ImageEncoder):
 
 
 class VitEncoder(ImageEncoder):
+    @property
+    def layers(self) -> Any:
+        return self.visual.transformer.resblocks
+
     def forward(self, pixels: Tensor) -> Features:
-        layers = self.visual.transformer.resblocks
+        layers = self.layers
         tokens, taps = self._embedded(pixels), []
         for index in range(max(len(layers) - 1 if self.dense else 0, self.blocks[-1] + 1)):
             tokens = layers[index](tokens)
@@ -62,10 +71,6 @@ class VitEncoder(ImageEncoder):
         patches = tokens[:, 1:]
         dense = self._dense(patches, pixels.shape[2] // self.patch) if self.dense else patches[..., :1]
         return Features(taps[0], taps[1], taps[2], dense)
-
-    def whole_image(self, tokens: Tensor) -> Tensor:
-        """CLIP's usual B×D embedding, from the tokens that enter its last block."""
-        return self.visual.ln_post(self.visual.transformer.resblocks[-1](tokens)[:, 0]) @ self.visual.proj
 
     def _embedded(self, pixels: Tensor) -> Tensor:
         visual = self.visual
@@ -77,7 +82,7 @@ class VitEncoder(ImageEncoder):
 
     def _dense(self, patches: Tensor, rows: int) -> Tensor:
         """The last block with key-key attention that favours neighbours, and no residual or feed-forward."""
-        block = self.visual.transformer.resblocks[-1]
+        block = self.layers[-1]
         attention, width = block.attn, patches.shape[-1]
         projected = F.linear(block.ln_1(patches), attention.in_proj_weight[width:], attention.in_proj_bias[width:])
         keys, values = (
@@ -95,7 +100,7 @@ def _nearness(count: int, like: Tensor) -> Tensor:
 
 
 class ResnetEncoder(ImageEncoder):
-    """The last three stages, resampled to the ViT's grid. Their mean stands in for the class token."""
+    """The last three stages, resampled to the ViT's grid."""
 
     def forward(self, pixels: Tensor) -> Features:
         visual, grid = self.visual, (pixels.shape[2] // self.patch, pixels.shape[3] // self.patch)
@@ -103,5 +108,5 @@ class ResnetEncoder(ImageEncoder):
         for stage in (visual.layer2, visual.layer3, visual.layer4):
             maps = stage(maps)
             patches = to_tokens(F.interpolate(maps, grid, mode="bilinear"))
-            taps.append(torch.cat([patches.mean(1, keepdim=True), patches], 1))
+            taps.append(with_mean(patches))
         return Features(taps[0], taps[1], taps[2], visual.attnpool.c_proj(visual.attnpool.v_proj(patches)))

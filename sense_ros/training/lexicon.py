@@ -10,7 +10,8 @@ import numpy as np
 from sense_ros.files import DATA, read_yaml
 from sense_ros.training.labelling.colours import COLOURS
 
-LEXICON = DATA / "lexicon.yaml"
+LEXICON, TRANSLATIONS = DATA / "lexicon.yaml", DATA / "translations.yaml"
+TRANSLATED_SHARE = 0.2
 
 
 class Lexicon:
@@ -19,6 +20,7 @@ class Lexicon:
     def __init__(self, content: Mapping[str, Any]) -> None:
         self._synonyms = {words[0]: words for words in map(split_words, content.get("synonyms", ()))}
         self._concepts = {word: concept for concept, words in self._synonyms.items() for word in words}
+        self.translations = {word: split_words(text) for word, text in content.get("translations", {}).items()}
         self._narrower, self._parts, self.sorted_into = (
             {self.concept(name): self._listed(text) for name, text in content.get(key, {}).items()}
             for key in ("kinds", "parts", "sorted_into")
@@ -49,8 +51,9 @@ class Lexicon:
         self.words_for_parts = functools.cache(lambda concept: _closure(self.parts(concept), self._broader))
 
     @classmethod
-    def shipped(cls) -> "Lexicon":
-        return cls(read_yaml(LEXICON, all_text=True))
+    def shipped(cls, translated: bool = False) -> "Lexicon":
+        translations = read_yaml(TRANSLATIONS, all_text=True) if translated else {}
+        return cls(read_yaml(LEXICON, all_text=True) | {"translations": translations})
 
     def concept(self, word: str) -> str:
         word = " ".join(word.lower().split())
@@ -59,9 +62,23 @@ class Lexicon:
     def synonyms(self, concept: str) -> list[str]:
         return self._synonyms.get(concept, [concept])
 
+    def wordings(self, concept: str) -> list[str]:
+        return [*self.synonyms(concept), *self.translations.get(concept, ())]
+
     def wording(self, concept: str, random: np.random.Generator) -> str:
-        synonyms = self.synonyms(concept)
-        return concept if random.random() < 0.3 else synonyms[random.integers(len(synonyms))]
+        lot = random.random()
+        words = self.translations.get(concept) if lot > 1 - TRANSLATED_SHARE else None
+        words = words or ([concept] if lot < 0.3 else self.synonyms(concept))
+        return words[random.integers(len(words))]
+
+    def other_colours(self, concept: str) -> list[str]:
+        """For "red car", the car in every colour."""
+        plain = self.colourless(concept)
+        return [f"{colour} {plain}" for colour in COLOURS if plain != concept]
+
+    def colourless(self, concept: str) -> str:
+        colour, _, rest = concept.partition(" ")
+        return rest if colour in COLOURS and rest in self.coloured else concept
 
     def is_among(self, word: str, others: Iterable[str]) -> bool:
         """Whether it is one of them, a synonym of one, or a narrower word."""

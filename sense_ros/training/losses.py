@@ -1,5 +1,6 @@
 """Mask losses, over the last axis. `weight` is 0 on pixels of which nothing is known."""
 
+import torch
 import torch.nn.functional as F
 from torch import Tensor
 from torchvision.ops import sigmoid_focal_loss
@@ -16,6 +17,14 @@ def present_dice(logits: Tensor, truth: Tensor, weight: Tensor, smoothing: float
     """The mean over the words that fill more than `smoothing` pixels."""
     present = truth.sum(-1) > smoothing
     return dice(logits[present], truth[present], weight[present], smoothing).sum() / present.sum().clamp(min=1)
+
+
+def peaks(logits: Tensor, truth: Tensor, weight: Tensor) -> Tensor:
+    """A present word must be found somewhere, and an absent one nowhere, however small the place."""
+    is_present = truth.amax(-1) > 0.5
+    counted = torch.where(is_present[..., None], truth > 0.5, (weight > 0.5) & (truth == 0))
+    peak = logits.masked_fill(~counted, -30).amax(-1)
+    return F.binary_cross_entropy_with_logits(peak, is_present.float())
 
 
 def focal(logits: Tensor, truth: Tensor, weight: Tensor) -> Tensor:

@@ -1,36 +1,36 @@
 """SENSE's loss of one batch: which words to ask of each crop, and how wrong the answers are."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sense_ros.models.devices import full_precision
+from sense_ros.models.sense.grouped import GroupedHead, GroupedScene
 from sense_ros.models.sense.head import SenseHead
-from sense_ros.models.sense.shipped import ShippedHead
 from sense_ros.models.text import PROMPTED
+from sense_ros.training.batches import Batch
 from sense_ros.training.corpus import Corpus
-from sense_ros.training.examples import Example, see
-from sense_ros.training.losses import dice, present_dice, ranking
-from sense_ros.training.targets import Targets, relations, targets
+from sense_ros.training.grouping import grouping_losses
+from sense_ros.training.losses import dice, peaks, present_dice, ranking
+from sense_ros.training.targets import Targets, targets
 
 # Words that each batch weighs besides its own, for the adapter's loss and as absent queries.
 OTHER_WORDS = 128
 # The prior's log-odds from which it "likes" a word.
 LIKED = -2.0
 LEAST_AREA = 0.4  # tokens
+_FIRST = 1e3  # more than any chance in a draw
 
 
 def pixel_weight(wanted: Targets, log_odds: Tensor | None, rows: int, cell: int) -> Tensor:
-    """Words × pixels, for words × tokens log-odds and `cell` pixels a token's side."""
+    """B × words × pixels, for B × words × tokens log-odds and `cell` pixels a token's side."""
     if log_odds is None:
         return wanted.weight(0.0)
-    truth = F.max_pool2d(wanted.truth.unflatten(1, (rows * cell, -1)), cell)
+    truth = F.max_pool2d(wanted.truth.unflatten(2, (rows * cell, -1)), cell)
     # Around a labelled instance the outline is known, so the prior's spill there is wrong.
     liked = (log_odds.view_as(truth) > LIKED) * (1 - F.max_pool2d(truth, 3, 1, 1))
-    return wanted.weight(F.interpolate(liked[None], scale_factor=cell)[0].flatten(1))
+    return wanted.weight(F.interpolate(liked, scale_factor=cell).flatten(2))
 
 
 class SenseObjective(nn.Module):
@@ -40,74 +40,69 @@ class SenseObjective(nn.Module):
         super().__init__()
         self.head, self.corpus, self.recipe = head, corpus, corpus.recipe
 
-    def forward(self, examples: Sequence[Example], random: np.random.Generator) -> dict[str, Tensor]:
-        head, corpus, recipe = self.head, self.corpus, self.recipe
-        scene, cell = see(head, examples), head.config.cell
-        concepts = self._concepts(examples, random)
-        text = corpus.embed([corpus.lexicon.wording(concept, random) for concept in concepts])
-        glance = head.glance(scene, text[None, :, PROMPTED]) if isinstance(head, ShippedHead) else None
-        log_odds, adapted = (glance.log_odds, glance.pooled + glance.change) if glance else (None, None)
-        rarity = np.array([corpus.counts[concept] for concept in concepts]) ** -0.3
+    def ask(self, names: set[str], random: np.random.Generator) -> list[str]:
+        known, lexicon = self.corpus.concepts, self.corpus.lexicon
+        others = [known[index] for index in random.choice(len(known), min(OTHER_WORDS, len(known)), replace=False)]
+        others += [random.choice(own).item() for name in sorted(names) if (own := lexicon.other_colours(name))]
+        return sorted({word for name in names for word in lexicon.answers_to(name)}.union(others))
 
-        rough, asked, fine = [], [], []
+    def forward(self, batch: Batch, random: np.random.Generator) -> dict[str, Tensor]:
+        head, recipe, cell = self.head, self.recipe, self.head.config.cell
+        scene, text = batch.see(head, self.corpus), self.corpus.embed(batch.wordings)
+        glance, known = head.glance(scene, text[None, :, PROMPTED]), head.familiarity(text[None, :, PROMPTED])
+        adapted = glance.pooled + known * glance.change if glance else None
+        rows = torch.arange(len(batch.names), device=text.device)[:, None]
         with torch.no_grad(), full_precision(text.device):
-            for index, example in enumerate(examples):
-                table = relations(example.item, concepts, corpus.lexicon).to(text.device)
-                prior = None if log_odds is None else log_odds[index]
-                coarse = targets(table, F.avg_pool2d(example.masks, cell))
-                weight = coarse.weight(0.0 if prior is None else (prior > LIKED).float())
-                rough.append((coarse.truth, weight))
-                named = {region.name for region in example.item.regions}
-                odds = rarity * [1.0 if concept in named else 0.35 for concept in concepts]
-                picks = self._pick(coarse.truth, weight, None if adapted is None else adapted[index], odds, random)
-                wanted = targets(table[:, picks], example.masks)
-                asked.append(text[picks])
-                fine.append(
-                    (wanted.truth, pixel_weight(wanted, None if prior is None else prior[picks], scene.rows, cell))
-                )
+            table = batch.tensors["relations"]
+            rough = targets(table, F.avg_pool2d(batch.masks, cell))
+            rough_weight = rough.weight((glance.log_odds > LIKED).float() if glance else 0.0)
+            picks = self._pick(batch, rough.truth, rough_weight, adapted)
+            wanted = targets(table[rows, picks], batch.masks)
+            truth, weight = (
+                wanted.truth,
+                pixel_weight(wanted, glance.log_odds[rows, picks] if glance else None, scene.rows, cell),
+            )
 
         familiar: tuple[Tensor, ...] = ()
         if head.config.familiarity:
-            draws = random.random((2, len(examples), recipe.queries, 1))
-            level = np.where(draws[0] < recipe.forget_share, (2 * draws[1] - 1).clip(0), 1)
-            familiar = (torch.tensor(level, dtype=torch.float32, device=text.device),)
-        logits = head(scene, torch.stack(asked), *familiar).flatten(2)
-        truth, weight = (torch.stack(parts) for parts in zip(*fine, strict=True))
+            forgets, level = torch.rand(2, *picks.shape, 1, device=text.device)
+            familiar = (known[0, picks] * torch.where(forgets < recipe.forget_share, (4 * level - 3).clamp(min=0), 1),)
+        logits = head(scene, text[picks], *familiar).flatten(2)
         losses = {"bce": recipe.bce_weight * F.binary_cross_entropy_with_logits(logits, truth, weight)}
         if recipe.dice_weight:
             losses["dice"] = recipe.dice_weight * dice(logits, truth, weight, smoothing=cell**2 / 2).mean()
-        if head.config.adapter_width and glance and recipe.vocabulary_weight:
-            truth, weight = (torch.stack(parts) for parts in zip(*rough, strict=True))
-            for name, answer in (("pooled", glance.pooled), ("adapted", glance.pooled + glance.change)):
-                wrong = 0.1 * len(concepts) * F.binary_cross_entropy_with_logits(answer, truth, weight)
-                losses[name] = recipe.vocabulary_weight * (wrong + present_dice(answer, truth, weight, LEAST_AREA))
-                losses[f"{name}_ranking"] = recipe.ranking_weight * ranking(answer, truth, weight)
+        if recipe.peak_weight:
+            losses["peaks"] = recipe.peak_weight * peaks(logits, truth, weight)
+        if head.config.adapter_width and glance and adapted is not None and recipe.vocabulary_weight:
+            for name, answer in (("pooled", glance.pooled), ("adapted", adapted)):
+                wrong = 0.1 * len(text) * F.binary_cross_entropy_with_logits(answer, rough.truth, rough_weight)
+                losses[name] = recipe.vocabulary_weight * (
+                    wrong + present_dice(answer, rough.truth, rough_weight, LEAST_AREA)
+                )
+                losses[f"{name}_ranking"] = recipe.ranking_weight * ranking(answer, rough.truth, rough_weight)
+        if isinstance(head, GroupedHead) and isinstance(scene, GroupedScene) and recipe.grouping_weight:
+            losses |= {
+                name: recipe.grouping_weight * loss for name, loss in grouping_losses(head, scene, batch).items()
+            }
         return losses
 
-    def _concepts(self, examples: Sequence[Example], random: np.random.Generator) -> list[str]:
-        known, lexicon = self.corpus.concepts, self.corpus.lexicon
-        names = {region.name for example in examples for region in example.item.regions if region.name}
-        others = [known[index] for index in random.choice(len(known), min(OTHER_WORDS, len(known)), replace=False)]
-        return sorted({word for name in names for word in lexicon.answers_to(name)}.union(others))
-
-    def _pick(
-        self, truth: Tensor, weight: Tensor, belief: Tensor | None, odds: np.ndarray, random: np.random.Generator
-    ) -> list[int]:
-        """Present words, rare ones first; and absent ones, half of them those that the model is most wrong about."""
-        area = truth.sum(1).cpu().numpy()
-        present, absent = np.flatnonzero(area > LEAST_AREA), np.flatnonzero(area == 0)
-        present = present[np.argsort(random.exponential(size=len(present)) / odds[present])].tolist()
-        anyhow = absent[np.argsort(random.exponential(size=len(absent)) * odds[absent])].tolist()
-        hardest = anyhow
-        if belief is not None:
-            mistaken = (belief.sigmoid() * weight).sum(1).cpu().numpy()[absent] + 1e-3
-            hardest = absent[np.argsort(random.exponential(size=len(absent)) / mistaken)].tolist()
-        picks: list[int] = []
-        for _ in range(self.recipe.queries):
-            negatives = hardest if random.random() < 0.5 else anyhow
-            pool = (negatives or present) if random.random() < self.recipe.negative_share else (present or negatives)
-            # In turn, so that a word comes twice only when the others are used up.
-            pool = pool or [0]
-            picks.append(pool[0])
-            pool.append(pool.pop(0))
-        return picks
+    def _pick(self, batch: Batch, truth: Tensor, weight: Tensor, belief: Tensor | None) -> Tensor:
+        """B×Q: present words, rare ones first; and absent ones, half of them the model's worst mistakes."""
+        rarity = np.array([max(self.corpus.counts[concept], 5) for concept in batch.concepts]) ** -0.3
+        is_own = np.array([[concept in names for concept in batch.concepts] for names in batch.names])
+        odds = torch.tensor(np.log(rarity * np.where(is_own, 1, 0.35)), dtype=torch.float32, device=truth.device)
+        area = truth.sum(2)
+        present, absent = _FIRST * (area > LEAST_AREA), _FIRST * (area == 0)
+        mistaken = -odds if belief is None else ((belief.sigmoid() * weight).sum(2) + 1e-3).log()
+        count = min(self.recipe.queries, len(batch.concepts))
+        negatives = int(count * self.recipe.negative_share + 0.5)
+        draws = (
+            (count - negatives, torch.maximum(2 * present + odds, absent + mistaken)),
+            (negatives - negatives // 2, absent + mistaken),
+            (negatives // 2, absent - odds),
+        )
+        taken, picks = torch.zeros_like(odds), []
+        for number, chances in draws:
+            picks.append((chances + taken - torch.empty_like(odds).exponential_().log()).topk(number).indices)
+            taken.scatter_(1, picks[-1], -10 * _FIRST)
+        return torch.cat(picks, 1)

@@ -1,7 +1,7 @@
 """A training run's config file."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator, model_validator
 
@@ -11,6 +11,8 @@ from sense_ros.models.sense.config import SenseConfig
 from sense_ros.schema import Schema
 from sense_ros.settings import DEVICE, Precision
 
+Side = Annotated[int, Field(ge=64, le=1024, multiple_of=16)]
+
 
 class Source(Schema):
     format: str = "folder"
@@ -19,7 +21,7 @@ class Source(Schema):
     weight: float = Field(1.0, gt=0)
     rename: dict[str, str] = Field(default_factory=dict)
     zoomed_views: float = Field(0.5, ge=0, le=64)
-    # Whether CLIP names the unnamed segments.
+    # Whether SigLIP names the unnamed segments.
     name_segments: bool = False
     # SAM adds objects and parts to this share of the frames, and to all that hold one of these classes.
     propose_share: float = Field(0.0, ge=0, le=1)
@@ -60,11 +62,16 @@ class Recipe(Schema):
     drop_right: float = Field(0.5, ge=0, le=1)
     drop_disparity: float = Field(0.3, ge=0, le=1)
 
-    crop: int = Field(320, ge=64, le=1024, multiple_of=16)
+    crop: Side = 320
+    # With these heights and widths, each step cuts new crops and runs the backbone, which suits a GPU.
+    fresh_crops: tuple[tuple[Side, Side], ...] = ()
+    spoil_share: float = Field(0.0, ge=0, le=1)
+    workers: int = Field(0, ge=0, le=256)
     queries: int = Field(6, ge=1, le=64)
     negative_share: float = Field(0.33, ge=0, lt=1)
     lexicon: bool = True
     held_out: tuple[str, ...] = ()
+    familiar_from: int = Field(1, ge=1)
     forget_share: float = Field(0.3, ge=0, le=1)
 
     steps: int = Field(1000, ge=1)
@@ -78,6 +85,8 @@ class Recipe(Schema):
     dice_weight: float = Field(1.0, ge=0)
     vocabulary_weight: float = Field(1.0, ge=0)
     ranking_weight: float = Field(0.3, ge=0)
+    peak_weight: float = Field(0.0, ge=0)
+    grouping_weight: float = Field(1.0, ge=0)
     average: float = Field(0.995, ge=0, lt=1)
 
     validation_share: float = Field(0.1, gt=0, le=0.5)
@@ -97,6 +106,8 @@ class Recipe(Schema):
     def _consistent(self) -> "Recipe":
         if self.init and "model" in self.model_fields_set:
             raise ValueError("init brings its own model; leave one of the two out")
+        if self.spoil_share and not self.fresh_crops:
+            raise ValueError("spoil_share needs fresh_crops")
         return self
 
     @classmethod

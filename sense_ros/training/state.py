@@ -12,7 +12,7 @@ from sense_ros.models.shared.head import Head
 from sense_ros.training.recipe import Recipe
 
 # These may change between the starts of one run.
-FREE_FIELDS = {"output", "device", "validate_every", "save_every"}
+FREE_FIELDS = {"output", "device", "validate_every", "save_every", "workers"}
 
 
 @dataclass
@@ -62,7 +62,10 @@ def check_resumable(path: Path, recipe: Recipe) -> None:
         if others := sorted(path.parent.glob("*.safetensors")):
             raise SenseError(f"{others[0]} is from another run; choose another output")
         return
-    before = json.loads(read_tensors(path)[1].get("recipe", "{}"))
-    now = recipe.model_dump(mode="json", exclude=FREE_FIELDS)
-    if changed := [name for name in now if before.get(name) != now[name]]:
+    stored = json.loads(read_tensors(path)[1].get("recipe", "{}"))
+    if stored.get("init"):
+        del stored["model"]
+    # Through the schema, which gives the defaults of the fields that an earlier release lacked.
+    before, now = (one.model_dump(exclude=FREE_FIELDS) for one in (Recipe.checked(stored, path), recipe))
+    if changed := [name for name in now if before[name] != now[name]]:
         raise SenseError(f"{path.parent} holds a run with another {changed[0]!r}; choose another output")

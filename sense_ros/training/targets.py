@@ -11,16 +11,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from sense_ros.training.corpus import Item
+from sense_ros.arrays import Mask
 from sense_ros.training.lexicon import Lexicon
-from sense_ros.training.regions import Region
+from sense_ros.training.regions import Annotation, Region
 
 YES, OPEN, DOUBT, OPEN_ON_TOP, CLEARS_DOUBT, SETTLES = range(6)
 DOUBT_WEIGHT = 0.6
 
 
 class Targets(NamedTuple):
-    """Words × pixels each, from 0 to 1."""
+    """B × words × pixels each, from 0 to 1."""
 
     truth: Tensor
     unknown: Tensor
@@ -33,9 +33,9 @@ class Targets(NamedTuple):
         return torch.maximum(1 - left_out.clamp(max=1), self.truth)
 
 
-def relations(item: Item, words: Sequence[str], lexicon: Lexicon) -> Tensor:
-    """6 × words × regions."""
-    table = np.zeros((6, len(words), len(item.regions)), np.float32)
+def relations(item: Annotation, words: Sequence[str], lexicon: Lexicon) -> Mask:
+    """Words × 6 × regions."""
+    table = np.zeros((len(item.regions), 6, len(words)), bool)
     index = {word: row for row, word in enumerate(words)}
     complete = np.array([item.complete is None or word in item.complete for word in words])
     surface = np.array([lexicon.is_surface(word) for word in words])
@@ -47,7 +47,7 @@ def relations(item: Item, words: Sequence[str], lexicon: Lexicon) -> Tensor:
 
     for column, region in enumerate(item.regions):
         yes, maybe = among(lexicon.answers_to(region.name)), among(lexicon.may_answer_to(region.name))
-        entry = table[:, :, column]
+        entry = table[column]
         entry[YES] = yes
         if region.host and not stands_alone(region, lexicon):
             narrows = region.name in lexicon.covers(region.host.name)
@@ -57,7 +57,7 @@ def relations(item: Item, words: Sequence[str], lexicon: Lexicon) -> Tensor:
         else:
             may_hide = lexicon.is_surface(region.name) & ~complete & ~(surface & item.surfaces_named)
             entry[OPEN], entry[DOUBT] = maybe & ~yes, may_hide | among(lexicon.words_for_parts(region.name)) & ~complete
-    return torch.from_numpy(table)
+    return table.T
 
 
 def stands_alone(region: Region, lexicon: Lexicon) -> bool:
@@ -66,17 +66,18 @@ def stands_alone(region: Region, lexicon: Lexicon) -> bool:
     return bool(host) and region.name not in lexicon.parts(host) and not (lexicon.may_answer_to(region.name) & {host})
 
 
-def region_masks(item: Item, masks: Tensor, lexicon: Lexicon) -> Tensor:
-    """Regions × h × w in 0..1, each host less what hides it."""
-    masks = masks / 255
-    for region in item.regions:
+def hide_hosts(regions: Sequence[Region], members: Mask, lexicon: Lexicon) -> Mask:
+    """Outlines × atoms, each host less what hides it."""
+    members = members.copy()
+    for region in regions:
         if region.host and stands_alone(region, lexicon):
-            masks[region.host.row] *= 1 - masks[region.row]
-    return masks[[region.row for region in item.regions]]
+            members[region.host.row] &= ~members[region.row]
+    return members
 
 
 def targets(table: Tensor, masks: Tensor) -> Targets:
-    maps = (table @ masks.flatten(1)).clamp(max=1)
+    """From B × words × 6 × regions and B × regions × h × w."""
+    maps = (table.flatten(1, 2).float() @ masks.flatten(2)).clamp_(max=1).unflatten(1, (-1, 6)).unbind(2)
     return Targets(
         maps[YES], maps[OPEN] * (1 - maps[SETTLES]) + maps[OPEN_ON_TOP], maps[DOUBT] * (1 - maps[CLEARS_DOUBT])
     )

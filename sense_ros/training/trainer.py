@@ -8,11 +8,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 import torch.distributed as distributed
 from torch.nn.parallel import DistributedDataParallel
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 from tqdm import tqdm
 
 from sense_ros.errors import SenseError
@@ -25,9 +27,9 @@ from sense_ros.models.loading import Model, background_words, load_model, new_mo
 from sense_ros.models.sense.head import SenseHead
 from sense_ros.models.shared.head import Head
 from sense_ros.models.text import CACHED_PHRASES, PROMPTED
+from sense_ros.training.batches import Batch, draw_batches
 from sense_ros.training.corpus import Corpus
 from sense_ros.training.devlmatch.objective import DevlObjective
-from sense_ros.training.examples import draw_example
 from sense_ros.training.lexicon import Lexicon
 from sense_ros.training.objective import SenseObjective
 from sense_ros.training.recipe import Matching, Recipe
@@ -47,14 +49,11 @@ def train(recipe: Recipe) -> Path:
     with _processes(pick_device(recipe.device)) as (device, rank, world):
         if recipe.batch % world:
             raise SenseError(f"batch ({recipe.batch}) must be a multiple of the number of processes ({world})")
-        # The first process fills the caches while the others wait.
-        if rank:
-            distributed.barrier()
         torch.manual_seed(recipe.seed)
         model = _model(recipe, lexicon).to(device)
+        if recipe.lexicon and model.head.config.tower.is_multilingual:
+            lexicon = Lexicon.shipped(translated=True)
         corpus = Corpus(recipe, datasets, lexicon, model)
-        if world > 1 and not rank:
-            distributed.barrier()
         _run(recipe, corpus, _start(recipe, model, corpus), rank, world)
     return recipe.output / BEST
 
@@ -72,7 +71,7 @@ def _model(recipe: Recipe, lexicon: Lexicon) -> Model:
     if config.model == "sense" and (recipe.unseen or recipe.matching != Matching()):
         raise SenseError("unseen and matching are DeVLMatch's, whose model has a base; SENSE has held_out")
     if config.model == "devlmatch" and any(source.name_segments for source in recipe.data):
-        raise SenseError("name_segments is SENSE's: CLIP might name an unseen class")
+        raise SenseError("name_segments is SENSE's: SigLIP might name an unseen class")
     return model
 
 
@@ -93,10 +92,10 @@ def _processes(device: torch.device) -> Iterator[tuple[torch.device, int, int]]:
 
 def _start(recipe: Recipe, model: Model, corpus: Corpus) -> State:
     head = model.head.train()
-    if head.keeps_words:
-        commonest = [concept for concept, _ in corpus.counts.most_common(CACHED_PHRASES)]
-        spoken = sorted({word for concept in commonest for word in corpus.lexicon.synonyms(concept)})
-        words = corpus.embed(spoken)[:, PROMPTED]
+    commonest = [word for word, count in corpus.counts.most_common(CACHED_PHRASES) if count >= recipe.familiar_from]
+    if head.keeps_words and commonest:
+        spoken = sorted({word for concept in commonest for word in corpus.lexicon.wordings(concept)})
+        words = head.remembered(corpus.embed(spoken)[:, PROMPTED])
         is_new = (words @ head.trained_words.T).amax(1) < 0.999
         head.trained_words = torch.cat([head.trained_words, words[is_new]])
     kinds: dict[tuple[float, float], list[torch.nn.Parameter]] = {}
@@ -117,7 +116,7 @@ def _start(recipe: Recipe, model: Model, corpus: Corpus) -> State:
     return state
 
 
-def _objective(head: Head, corpus: Corpus) -> torch.nn.Module:
+def _objective(head: Head, corpus: Corpus) -> SenseObjective | DevlObjective:
     if isinstance(head, SenseHead):
         return SenseObjective(head, corpus)
     assert isinstance(head, ZegClip | ZegFormer)
@@ -127,17 +126,16 @@ def _objective(head: Head, corpus: Corpus) -> torch.nn.Module:
 def _run(recipe: Recipe, corpus: Corpus, state: State, rank: int, world: int) -> None:
     from torch.utils.tensorboard import SummaryWriter
 
-    objective = _objective(state.head, corpus)
+    objective: Any = _objective(state.head, corpus)
+    batches = draw_batches(corpus, objective.ask, range(state.step, recipe.steps), rank, world)
     if world > 1:
         objective = DistributedDataParallel(objective, find_unused_parameters=True)
     board = None if rank else SummaryWriter(str(recipe.output), purge_step=state.step + 1)
     if board and not state.step:
         state.save(recipe.output / STATE, recipe)
-    progress = tqdm(
-        range(state.step, recipe.steps), "training", recipe.steps, initial=state.step, disable=True if rank else None
-    )
-    for _ in progress:
-        losses = _step(recipe, corpus, state, objective, rank, world)
+    progress = tqdm(batches, "training", recipe.steps, initial=state.step, disable=True if rank else None)
+    for batch in progress:
+        losses = _step(recipe, corpus, state, objective, batch.to(corpus.device), rank)
         if board is None:
             continue
         progress.set_postfix(losses, refresh=False)
@@ -163,14 +161,12 @@ def _run(recipe: Recipe, corpus: Corpus, state: State, rank: int, world: int) ->
 
 
 def _step(
-    recipe: Recipe, corpus: Corpus, state: State, objective: torch.nn.Module, rank: int, world: int
+    recipe: Recipe, corpus: Corpus, state: State, objective: torch.nn.Module, batch: Batch, rank: int
 ) -> dict[str, float]:
-    # Seeded by the step, so that a resumed run draws what an unbroken one would.
-    random = np.random.default_rng([recipe.seed, state.step, rank])
+    random = np.random.default_rng([recipe.seed, state.step, rank, 1])
     torch.manual_seed(int(random.integers(2**62)))
-    examples = [draw_example(corpus, random) for _ in range(recipe.batch // world)]
     with mixed_precision(corpus.device, corpus.dtype):
-        losses = objective(examples, random)
+        losses = objective(batch, random)
     total = torch.stack(list(losses.values())).sum()
     if not total.isfinite():
         raise SenseError(f"the loss is not finite at step {state.step}; lower learning_rate")
@@ -184,9 +180,8 @@ def _step(
     state.scaler.update()
     state.step += 1
     kept = min(recipe.average, state.step / (state.step + 9))
-    for mean, parameter in zip(state.averaged.parameters(), state.head.parameters(), strict=True):
-        mean.lerp_(parameter.detach(), 1 - kept)
-    return {name: float(loss.detach()) for name, loss in {"total": total, **losses}.items()}
+    get_ema_multi_avg_fn(kept)(list(state.averaged.parameters()), list(state.head.parameters()), None)
+    return dict(zip(("total", *losses), torch.stack([total, *losses.values()]).tolist(), strict=True))
 
 
 def learning_rate(recipe: Recipe, step: int) -> float:

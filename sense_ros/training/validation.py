@@ -8,12 +8,14 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from sense_ros.models.devices import mixed_precision
+from sense_ros.models.sense.head import SenseHead
 from sense_ros.models.shared.head import Head
 from sense_ros.models.text import PROMPTED
+from sense_ros.training.batches import Batch
 from sense_ros.training.corpus import Corpus
-from sense_ros.training.examples import see, whole_example
+from sense_ros.training.examples import whole_example
 from sense_ros.training.objective import pixel_weight
-from sense_ros.training.targets import relations, targets
+from sense_ros.training.targets import targets
 
 MOST_VIEWS = 400
 MOST_WORDS = 12
@@ -29,8 +31,8 @@ def validate(head: Head, corpus: Corpus) -> tuple[dict[str, float], dict[str, Te
     figures: dict[str, list[float]] = defaultdict(list)
     pictures: dict[str, Tensor] = {}
     for index in random.permutation(len(corpus.validation))[:MOST_VIEWS]:
-        item = corpus.validation[index]
-        present = sorted({region.name for region in item.regions if region.name})
+        example = whole_example(corpus, corpus.validation[index])
+        item, present = example.annotation, sorted(example.annotation.names)
         possible = {word for name in present for word in corpus.lexicon.may_answer_to(name)}
         pools = (sorted(item.complete or corpus.concepts), sorted(corpus.held_out & (item.complete or set())))
         absent = [
@@ -38,13 +40,14 @@ def validate(head: Head, corpus: Corpus) -> tuple[dict[str, float], dict[str, Te
         ]
         if not (words := [*random.permutation(present)[:MOST_WORDS].tolist(), *absent]):
             continue
-        example, text = whole_example(corpus, item), corpus.embed(words)[None]
+        batch, text = Batch.of(corpus, [example], words, words).to(corpus.device), corpus.embed(words)[None]
         with mixed_precision(corpus.device, corpus.dtype):
-            scene = see(head, [example])
+            scene = batch.see(head, corpus)
             found = head(scene, text)[0] > 0
-            log_odds = head.prior(scene.evidence, text[:, :, PROMPTED])[0][0] if head.prior else None
-        wanted = targets(relations(item, words, corpus.lexicon).to(corpus.device), example.masks)
-        counted, truth = pixel_weight(wanted, log_odds, scene.rows, cell) > 0.3, wanted.truth > 0.5
+            glance = head.glance(scene, text[:, :, PROMPTED]) if isinstance(head, SenseHead) else None
+        wanted, pixels = targets(batch.tensors["relations"], batch.masks), batch.tensors["pixels"] / 255
+        counted = pixel_weight(wanted, glance.log_odds if glance else None, scene.rows, cell)[0] > 0.3
+        truth = wanted.truth[0] > 0.5
         for word, answer, right, known in zip(words, found, truth, counted, strict=True):
             held_out = "held_out_" if corpus.lexicon.answers_to(word) & corpus.held_out else ""
             if word in absent:
@@ -57,7 +60,7 @@ def validate(head: Head, corpus: Corpus) -> tuple[dict[str, float], dict[str, Te
             )
             if len(pictures) < PICTURES and word == words[0]:
                 layers = torch.stack([answer, right.view_as(answer), answer])[None].float()
-                pictures[word] = (example.pixels + F.interpolate(layers, example.pixels.shape[2:]))[0].cpu() / 2
+                pictures[word] = (pixels + F.interpolate(layers, pixels.shape[2:]))[0].cpu() / 2
     scores = {name: 100 * float(np.mean(values)) for name, values in sorted(figures.items())}
     ious = [value for name, value in scores.items() if name.endswith("iou")]
     alarms = [value for name, value in scores.items() if name.endswith("alarms")]

@@ -1,18 +1,19 @@
-"""Fixed views of each frame, whose CLIP features are computed once and kept on disk."""
+"""A part of a frame at the size that the network sees: drawn afresh, or fixed, with its features kept on disk."""
 
 import functools
-import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
-from sense_ros.arrays import Floats, Mask, Rgb, Shape
+from sense_ros.arrays import Floats, Rgb, Shape
 from sense_ros.datasets import VOID, Sample, SampleFiles
-from sense_ros.files import cache_folder
 from sense_ros.inference.encoding import encode_right
 from sense_ros.inference.engines.engine import Engine
 from sense_ros.inference.windows import to_disparity, to_pixels, working_shape
@@ -21,104 +22,110 @@ from sense_ros.models.shared.head import HeadConfig
 from sense_ros.settings import Settings
 from sense_ros.stereo.rig import Rig
 from sense_ros.stereo.synthesis import synthesise_right
+from sense_ros.training.caches import cached, digest, lot
+from sense_ros.training.outlines import Kind, Outline
 from sense_ros.training.recipe import Recipe
 
 ZOOM_RANGE = (1.4, 2.2)
 WIDEST_VIEW = 1.4  # in windows of area
+# Fresh crops up to this side are close-ups of one outline, as the second look takes them.
+CLOSE_UP, CLOSE_UP_MARGINS = 208, (1.2, 3.5)
+MOST_ENLARGED = 3.0
 # The median disparity of a view made from depth, as a share of the width.
 SYNTHETIC_DISPARITY = (0.015, 0.06)
 
 
-def cached(kind: str, *identity: object) -> Path:
-    return (
-        cache_folder() / "training" / kind / f"{hashlib.sha256(repr(identity).encode()).hexdigest()[:24]}.safetensors"
-    )
-
-
-def digest(path: Path) -> str:
-    status = path.stat()
-    return _digest(path, status.st_mtime_ns, status.st_size)
-
-
-@functools.cache
-def _digest(path: Path, *changed: int) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()[:24]
-
-
-def lot(*identity: object) -> float:
-    """A number in 0..1 that depends on `identity` alone, for choices that must hold across runs."""
-    return int.from_bytes(hashlib.sha256(repr(identity).encode()).digest()[:6], "big") / 2**48
-
-
 @dataclass(frozen=True)
-class View:
-    """View 0 is the whole frame. The others are zoomed in on a small labelled region, and mirrored if monocular."""
-
-    frame: SampleFiles
-    index: int
-    window: int
-    patch: int
-
-    @functools.cached_property
-    def identity(self) -> tuple[object, ...]:
-        steering = self.frame.void_ids if self.index else ()  # labels choose where a view zooms in
-        return [digest(path) for path in self.frame.files], self.index, self.window, *steering
-
-    def features_path(self, config: HeadConfig, recipe: Recipe) -> Path:
-        encoder = (*config.encoder, recipe.encoder_precision)
-        return cached("features", self.identity, encoder, recipe.right_scale)
-
-    def cutter(self, sample: Sample) -> "Cutter":
-        height, width = sample.left.shape[:2]
-        if not self.index:
-            tokens = round(WIDEST_VIEW * (self.window // self.patch) ** 2)
-            shape = working_shape(height, width, self.window, tokens, self.patch)
-            return Cutter(0, 0, height, width, (max(shape[0], self.window), max(shape[1], self.window)), mirror=False)
-        random = np.random.default_rng(int(lot(self.identity) * 2**48))
-        side = max(1, round(min(height, width) / random.uniform(*ZOOM_RANGE)))
-        centre = _small_spot(sample, random) + random.uniform(-0.3, 0.3, 2) * side
-        top, left = np.clip(centre - side / 2, 0, (height - side, width - side)).astype(int).tolist()
-        stereo = any(part is not None for part in (sample.right, sample.disparity, sample.depth))
-        return Cutter(top, left, side, side, (self.window, self.window), mirror=not stereo)
-
-
-@dataclass(frozen=True)
-class Cutter:
+class Cut:
     top: int
     left: int
     height: int
     width: int
     shape: Shape
-    mirror: bool
+    mirror: bool = False
 
-    def __call__(self, image: Rgb | Floats | Mask) -> Tensor:
+    @classmethod
+    def around(cls, centre: Floats, sides: Floats, frame: Shape, shape: Shape, mirror: bool) -> "Cut":
+        """Shrunk and moved to fit into the frame."""
+        sides = np.maximum(sides * min(1, *(frame / sides)), 1).astype(int)
+        top, left = np.clip(centre - sides / 2, 0, frame - sides).astype(int).tolist()
+        return cls(top, left, int(sides[0]), int(sides[1]), shape, mirror)
+
+    def __call__(self, image: NDArray[Any]) -> NDArray[Any]:
         part = image[self.top : self.top + self.height, self.left : self.left + self.width]
-        return torch.tensor(np.ascontiguousarray(part[:, ::-1] if self.mirror else part))
+        return np.array(part[:, ::-1] if self.mirror else part, order="C")
 
 
-def views_of(frame: SampleFiles, config: HeadConfig, zoomed: float) -> list[View]:
-    return [
-        View(frame, index, config.window, config.patch)
-        for index in range(1 + int(zoomed + lot("zoomed", digest(frame.image))))
-    ]
+def fresh_cut(outlines: Sequence[Outline], shape: Shape, mirror: bool, random: np.random.Generator) -> Cut:
+    frame, (centre, length) = _frame(outlines), _small_spot(outlines, random)
+    if max(shape) <= CLOSE_UP and random.random() < 0.85:
+        side, stray = length * np.exp(random.uniform(*np.log(CLOSE_UP_MARGINS))), 0.15
+    else:
+        side, stray = min(frame) * random.uniform(0.45, 1.25), 0.45
+    sides = np.array(shape) * max(side / min(shape), 1 / MOST_ENLARGED) * random.uniform(0.92, 1.08, 2)
+    return Cut.around(centre + random.uniform(-stray, stray, 2) * sides, sides, frame, shape, mirror)
+
+
+@dataclass(frozen=True)
+class View:
+    """View 0 is the whole frame. The others are zoomed in on a small outline, and mirrored if monocular."""
+
+    frame: SampleFiles
+    masks: Path
+    outlines: Sequence[Outline]
+    index: int
+    config: HeadConfig
+
+    @functools.cached_property
+    def identity(self) -> tuple[object, ...]:
+        steering = (self.masks.name,) if self.index else ()  # the outlines choose where a view zooms in
+        return [digest(path) for path in self.frame.files], self.index, self.config.window, *steering
+
+    def features_path(self, recipe: Recipe) -> Path:
+        return cached("features", self.identity, (*self.config.encoder, recipe.encoder_precision), recipe.right_scale)
+
+    @functools.cached_property
+    def cut(self) -> Cut:
+        frame, window, patch = _frame(self.outlines), self.config.window, self.config.patch
+        if not self.index:
+            shape = working_shape(*frame, window, round(WIDEST_VIEW * (window // patch) ** 2), patch)
+            return Cut(0, 0, *frame, (max(shape[0], window), max(shape[1], window)))
+        random = np.random.default_rng(int(lot(self.identity) * 2**48))
+        sides = np.full(2, min(frame) / random.uniform(*ZOOM_RANGE))
+        centre = _small_spot(self.outlines, random)[0] + random.uniform(-0.3, 0.3, 2) * sides
+        is_mono = not (self.frame.right or self.frame.disparity or self.frame.depth)
+        return Cut.around(centre, sides, frame, (window, window), is_mono)
+
+
+def pictures(sample: Sample, cut: Cut, baseline: float | None, with_right: bool) -> dict[str, Tensor]:
+    """`pixels`, and where there are such, `disparity` and `right`. Without a `baseline` (0..1) it is monocular."""
+    right, disparity = (None, None) if baseline is None else _stereo(sample, baseline, with_right)
+    found = {
+        name: to_pixels(torch.from_numpy(cut(image)), cut.shape)[0].mul(255).round().byte()
+        for name, image in (("pixels", sample.left), ("right", right if with_right else None))
+        if image is not None
+    }
+    if disparity is not None:
+        found["disparity"] = to_disparity(torch.from_numpy(cut(disparity)), cut.shape, torch.device("cpu"))[0].half()
+    return found
+
+
+def right_taps(engine: Engine, right: Tensor, scale: float) -> Tensor:
+    """Side by side, for B×3×H×W bytes."""
+    return torch.cat(list(encode_right(engine, right.to(engine.device) / 255, scale)), -1)
 
 
 @torch.no_grad()
 def cache_features(view: View, path: Path, engine: Engine, right_scale: float) -> None:
-    sample = view.frame.load()
-    cut, (right, disparity) = view.cutter(sample), _stereo(sample, lot("baseline", view.identity))
-    pixels = to_pixels(cut(sample.left).to(engine.device), cut.shape)
-    tensors = {name: part[0].bfloat16() for name, part in engine.encode(pixels)._asdict().items()}
-    tensors["pixels"] = pixels[0].mul(255).round().byte()
-    if disparity is not None:
-        tensors["disparity"] = to_disparity(cut(disparity), cut.shape, engine.device)[0].half()
-    if right is not None and right_scale:
-        taps = encode_right(engine, to_pixels(cut(right).to(engine.device), cut.shape), right_scale)
-        tensors["right"] = torch.cat(list(taps), -1)[0].bfloat16()
+    tensors = pictures(view.frame.load(), view.cut, lot("baseline", view.identity), bool(right_scale))
+    features = engine.encode(tensors["pixels"][None].to(engine.device) / 255)
+    tensors |= {name: part[0].bfloat16() for name, part in features._asdict().items()}
+    if "right" in tensors:
+        tensors["right"] = right_taps(engine, tensors["right"][None], right_scale)[0].bfloat16()
     save_tensors(path, tensors)
 
 
-def _stereo(sample: Sample, chance: float) -> tuple[Rgb | None, Floats | None]:
+def _stereo(sample: Sample, chance: float, with_right: bool) -> tuple[Rgb | None, Floats | None]:
     """The right view and the disparity, each made from what the frame has where it is missing."""
     right, disparity = sample.right, sample.disparity
     if disparity is None and right is not None:
@@ -131,17 +138,21 @@ def _stereo(sample: Sample, chance: float) -> tuple[Rgb | None, Floats | None]:
         scaled = (nearness * wanted / np.median(nearness[nearness > 0])).astype(np.float32)
         # Depth cameras measure in steps, which would become false edges.
         disparity = np.where(nearness > 0, cv2.bilateralFilter(scaled, 7, 0.05 * wanted, 3), np.nan)
-    if right is None and disparity is not None:
+    if with_right and right is None and disparity is not None:
         right = synthesise_right(sample.left, disparity)
     return right, disparity
 
 
-def _small_spot(sample: Sample, random: np.random.Generator) -> Floats:
-    """A pixel's row and column, in a labelled region; small regions are the likeliest."""
-    labels = sample.labels
-    masks = [] if labels is None else [labels == label for label in np.unique(labels) if label != VOID]
-    masks = [mask for mask in (*masks, *sample.phrases.values()) if mask.any()]
-    if not masks:
-        return random.uniform(0, sample.left.shape[:2])
-    odds = np.array([max(mask.mean(), 0.002) ** -0.5 for mask in masks])
-    return random.choice(np.argwhere(masks[random.choice(len(masks), p=odds / odds.sum())]))
+def _frame(outlines: Sequence[Outline]) -> Shape:
+    """The segments tile it."""
+    return max(outline.box[2] for outline in outlines), max(outline.box[3] for outline in outlines)
+
+
+def _small_spot(outlines: Sequence[Outline], random: np.random.Generator) -> tuple[Floats, int]:
+    """The centre and the longer side of an outline. Small ones are the likeliest, and those that people drew."""
+    split = {VOID} | {outline.label for outline in outlines if outline.kind == Kind.THING}
+    options = [one for one in outlines if one.kind != Kind.SEGMENT or one.label not in split] or list(outlines)
+    worth = {Kind.PIECE: 0.1, Kind.PROPOSAL: 0.3}
+    odds = np.array([max(one.share, 0.004) ** -0.4 * worth.get(Kind(one.kind), 1) for one in options])
+    top, left, bottom, right = options[random.choice(len(options), p=odds / odds.sum())].box
+    return np.array([top + bottom, left + right]) / 2, max(bottom - top, right - left)

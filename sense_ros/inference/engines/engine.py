@@ -31,8 +31,10 @@ class Engine:
     # Whether a graph is built in a thread while torch serves, rather than waited for.
     background = False
 
-    def __init__(self, model: Model, settings: NetworkSettings, device: torch.device) -> None:
+    def __init__(self, model: Model, settings: NetworkSettings, device: torch.device, captures: bool = True) -> None:
+        """`captures` suits a caller whose shapes stay the same."""
         self.model, self.device = model, device
+        self._captured: Callable[[Graph], Graph] = Captured if captures else lambda function: function
         self.name, self.precision = choose(settings, device, model.head.config)
         dtypes = {"float32": torch.float32, "half": half_dtype(device), "int8": fastest_dtype(device)}
         self.dtype = dtypes[self.precision]
@@ -48,7 +50,7 @@ class Engine:
             return Features(*graph(pixels))
         if self._plain_encoder is None:
             encoder = self.model.encoder
-            self._plain_encoder = Captured(
+            self._plain_encoder = self._captured(
                 encoder if self.dtype == torch.float32 else copy.deepcopy(encoder).to(self.dtype)
             )
         return Features(*self._plain_encoder(pixels))

@@ -18,11 +18,11 @@ from sense_ros import __version__
 from sense_ros.errors import SenseError
 from sense_ros.files import atomic_path, cache_folder
 from sense_ros.models import int8
-from sense_ros.models.checkpoint import save_head
+from sense_ros.models.checkpoint import read_tensors, save_head
 from sense_ros.models.devices import int8_saturates
 from sense_ros.models.loading import Model, load_model
 from sense_ros.models.shared.head import Head
-from sense_ros.models.vision import Features, VitEncoder
+from sense_ros.models.vision import Features
 from sense_ros.process import spare_full_collections
 
 log = logging.getLogger(__name__)
@@ -57,8 +57,8 @@ def export(model: Model, part: str, path: Path) -> None:
 def _export_encoder(model: Model, path: Path, *, eight_bit: bool) -> None:
     encoder = model.encoder
     if eight_bit:
-        assert isinstance(encoder, VitEncoder)
-        encoder = int8.quantised(encoder, 63 if int8_saturates() else 127)
+        ranges, _ = read_tensors(int8.ranges_path(model.head.config.backbone))
+        encoder = int8.quantised(encoder, ranges, 63 if int8_saturates() else 127)
     _export(encoder, {"pixels": _example(model)}, ({0: "batch", 2: "height", 3: "width"},), Features._fields, path)
 
 
@@ -76,12 +76,12 @@ def _export_head(model: Model, path: Path) -> None:
 
 
 def cached_path(model: Model, part: str) -> Path:
-    """Where the cache keeps a part: "head", "encoder" or "encoder-int8". CLIP is frozen, so heads share encoders."""
+    """Where the cache keeps a part: "head", "encoder" or "encoder-int8". Heads share the frozen encoders."""
     config = model.head.config
     if part == "head":
         weights = b"".join(tensor.cpu().numpy().tobytes() for tensor in model.head.state_dict().values())
         return _cached(part, config.tower.identity, config.model_dump_json(), hashlib.sha256(weights).hexdigest())
-    ranges = (int8.RANGES.read_bytes(), int8_saturates()) if part == "encoder-int8" else None
+    ranges = (int8.ranges_path(config.backbone).read_bytes(), int8_saturates()) if part == "encoder-int8" else None
     return _cached(part, *config.encoder, ranges)
 
 

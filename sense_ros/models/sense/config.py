@@ -25,6 +25,8 @@ class SenseConfig(HeadConfig):
     sdaf_width: int = Field(64, ge=1, le=256)
     upsampler: Literal["refined", "linear"] = "refined"
 
+    # Whether tokens are grouped into parts and wholes, which are what the prior names.
+    grouped: bool = False
     # Added to the prior's term: it moves the point at which the confidence is one half.
     prior_bias: float = Field(0.0, ge=-10, le=10)
     # The width of the network that corrects the prior once for all queries; 0 leaves it out.
@@ -50,6 +52,8 @@ class SenseConfig(HeadConfig):
             raise ValueError("detail_width needs an adapter and a stride of 4")
         if self.familiarity and not (self.adapter_width and self.familiarity[0] < self.familiarity[1]):
             raise ValueError("familiarity needs an adapter, and two rising cosines")
+        if self.grouped and (self.veto or not self.detail_width):
+            raise ValueError("grouped needs detail_width, and takes no veto")
         if self.veto and not self.familiarity:
             raise ValueError("veto needs familiarity")
         return self

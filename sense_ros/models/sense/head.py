@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
+import torch
 from torch import Tensor, nn
 
+from sense_ros.models.devices import full_precision
 from sense_ros.models.sense.config import SenseConfig
 from sense_ros.models.sense.decoder import Decoder
 from sense_ros.models.sense.sdaf import Folded, Sdaf
@@ -17,6 +20,15 @@ from sense_ros.models.vision import Features, to_map
 class SenseScene(Scene):
     skips: Sequence[Tensor] = ()
     folded: Folded | None = None
+
+
+class Glance(NamedTuple):
+    """What a head with a prior knows of a query before the decoder: B×Q×N each, and cheap."""
+
+    log_odds: Tensor
+    scores: Tensor
+    pooled: Tensor  # log-odds
+    change: Tensor  # to the pooled log-odds, by what the adapter has learnt of the word
 
 
 class SenseHead(Head):
@@ -47,6 +59,18 @@ class SenseHead(Head):
     def see(self, pixels: Tensor, features: Features, disparity: Tensor) -> SenseScene:
         skips, folded = self.decoder.reduce(features[:3]), self.sdaf.fold(disparity, None) if self.sdaf else None
         return SenseScene(pixels.shape[2] // self.config.patch, skips=skips, folded=folded)
+
+    def glance(self, scene: Any, prompted: Tensor) -> Glance | None:
+        return None
+
+    def familiarity(self, prompted: Tensor) -> Tensor:
+        """B×Q×1, from 0 for a word far from every trained one to 1 for a trained word."""
+        if not self.config.familiarity:
+            return torch.ones_like(prompted[..., :1])
+        low, high = self.config.familiarity
+        with full_precision(prompted.device):
+            nearest = (self.remembered(prompted) @ self.trained_words.T).amax(-1, keepdim=True)
+        return ((nearest - low) / (high - low)).clamp(0, 1)
 
     def forward(self, scene: SenseScene, text: Tensor) -> Tensor:
         return self.upsampled(scene, self.decoder(scene.skips, text, None, scene.rows))

@@ -12,12 +12,13 @@ HEAD_WIDTH = 64
 
 
 class Adapter(nn.Module):
-    def __init__(self, backbone: Backbone, width: int) -> None:
+    def __init__(self, backbone: Backbone, width: int, depth: int = 1) -> None:
         super().__init__()
         self.taps = nn.ModuleList(projection(tap, width) for tap in backbone.tap_widths)
         self.dense = projection(backbone.embedding_width, width)
         self.dropout = nn.Dropout(0.1)
-        mixers = (Convolution(width), Attention(width, max(1, width // HEAD_WIDTH)))
+        heads = max(1, width // HEAD_WIDTH)
+        mixers = [mixer for _ in range(depth) for mixer in (Convolution(width), Attention(width, heads))]
         self.blocks = nn.ModuleList(Block(mixer, width, 2 * width, pre_norm=True) for mixer in mixers)
         self.norm = nn.LayerNorm(width)
         self.word = zeroed(nn.Linear(backbone.embedding_width, width))

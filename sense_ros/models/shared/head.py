@@ -19,8 +19,8 @@ from sense_ros.schema import Schema
 class HeadConfig(Schema):
     model: ClassVar[str]
 
-    backbone: Literal["vit-b16", "resnet50"] = "vit-b16"
-    normalisation: Literal["clip", "imagenet"] = "clip"
+    backbone: Literal["siglip2-b16", "vit-b16", "resnet50"] = "vit-b16"
+    normalisation: Literal["clip", "imagenet", "siglip"] = "clip"
     blocks: tuple[int, int, int] = (3, 7, 9)
     window: int = Field(352, ge=64, le=1024, multiple_of=16)
     stride: Literal[1, 4] = 1
@@ -101,6 +101,10 @@ class Head(nn.Module):
             self.prior = Prior(background)
         if keeps_words:
             self.register_buffer("trained_words", torch.zeros(1, config.tower.embedding_width))
+
+    def remembered(self, prompted: Tensor) -> Tensor:
+        """Words as `trained_words` holds them."""
+        return prompted
 
     def fuse(self, left: Features, right: Sequence[Tensor] | None, disparity: Tensor) -> Features:
         """`right` is the right view's taps on the left's grid; `disparity` is B×1×H×W pixels, 0 where unknown."""

@@ -1,6 +1,5 @@
 """Each base's own losses, and the embeddings that it offers as nodes of the visual graphs."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from torch import Tensor
 
 from sense_ros.models.devlmatch.zegclip import Patches, ZegClip
 from sense_ros.models.devlmatch.zegformer import Segments, ZegFormer
-from sense_ros.training.labelling.candidates import pooled
+from sense_ros.training.labelling.describing import pooled
 from sense_ros.training.losses import focal, present_dice
 
 FOCAL_WEIGHT = 20.0
@@ -51,14 +50,14 @@ def zegclip_losses(head: ZegClip, scene: Patches, text: Tensor, coarse: Truth, f
 
 
 def patch_subgraphs(
-    embeddings: Tensor, masks: Tensor, pieces: Sequence[Tensor], count: int, random: np.random.Generator
+    embeddings: Tensor, masks: Tensor, pieces: Tensor, count: int, random: np.random.Generator
 ) -> Subgraphs:
     """A class's mean token, and `count` of its SAM masks' means or else of its tokens, from the whole batch."""
     grid, flat = (masks.shape[2], masks.shape[3]), embeddings.flatten(0, 1)
     inside = (masks.transpose(0, 1).flatten(1) > 0.5).cpu().numpy()
     parts: dict[int, list[Tensor]] = {}
     for own, classes, tokens in zip(pieces, masks, embeddings, strict=True):
-        if len(own):
+        if own.any():
             small, classes = F.adaptive_avg_pool2d(own, grid).flatten(1), classes.flatten(1)
             shared = small @ classes.T
             overlap, words = (shared / (small.sum(1, keepdim=True) + classes.sum(1) - shared + 1e-6)).max(1)

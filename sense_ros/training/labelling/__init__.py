@@ -1,1 +1,1 @@
-"""Model-labelled regions: masks from SAM, names from CLIP."""
+"""Model-labelled regions: masks from SAM, names from SigLIP."""

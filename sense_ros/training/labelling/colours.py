@@ -1,9 +1,12 @@
 """The everyday name of a region's colour."""
 
+from typing import Any
+
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from sense_ros.arrays import Ids, Mask, Rgb
+from sense_ros.arrays import Ids, Rgb
 
 COLOURS = ("red", "yellow", "green", "blue", "white", "black")
 # OpenCV's hues run from 0 to 179.
@@ -23,7 +26,6 @@ def colour_ids(image: Rgb) -> Ids:
     return ids
 
 
-def main_colour(ids: Ids, mask: Mask) -> str:
-    """Empty where no colour fills most of the mask."""
-    counts = np.bincount(ids[mask], minlength=len(COLOURS) + 1)[: len(COLOURS)]
-    return COLOURS[counts.argmax()] if counts.max() > LEAST_SHARE * mask.sum() else ""
+def main_colour(counts: NDArray[Any]) -> str:
+    """From a region's number of pixels with each id. Empty where no colour fills most of it."""
+    return COLOURS[counts[:-1].argmax()] if counts[:-1].max() > LEAST_SHARE * counts.sum() else ""

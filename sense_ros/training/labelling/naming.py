@@ -1,57 +1,55 @@
-"""The quick half of model labelling: a name for each candidate that CLIP is sure enough of."""
+"""The quick half of model labelling: a name for each outline that SigLIP is sure enough of."""
 
 from collections.abc import Callable, Sequence
 
-import numpy as np
 import torch
 import torch.nn.functional as F
 from scipy.optimize import linear_sum_assignment
 from torch import Tensor
 
 from sense_ros.models.checkpoint import read_tensors
-from sense_ros.training.labelling.candidates import Kind
 from sense_ros.training.labelling.describing import Subject
 from sense_ros.training.lexicon import Lexicon
+from sense_ros.training.outlines import Kind, Outline
 
-# CLIP likes some words whatever it is shown. This share of a word's mean score is taken off.
-BIAS_REMOVED = 0.6
-LEAST_BELIEF = {Kind.SEGMENT: 0.5, Kind.INSTANCE: 0.5, Kind.PROPOSAL: 0.35}
+SHARPNESS = 100.0
+# The backbone likes some words whatever it is shown. This share of a word's mean score is taken off.
+BIAS_REMOVED = 0.35
+LEAST_BELIEF = {Kind.SEGMENT: 0.5, Kind.THING: 0.5, Kind.PROPOSAL: 0.45}
 FOLDS = 3
 ROUNDS = 2
 
 
 class Namer:
-    """Names all candidates of a data set at once, since what is usual among them is part of the evidence."""
+    """Names all outlines of a data set at once, since what is usual among them is part of the evidence."""
 
     def __init__(self, subjects: Sequence[Subject], lexicon: Lexicon, embed: Callable[[Sequence[str]], Tensor]) -> None:
         self.subjects, self.lexicon, self.embed = subjects, lexicon, embed
-        stored = [_summary(subject) for subject in subjects]
-        self.counts = [len(tensors.get("kinds", ())) for tensors in stored]
-        self.frames = torch.arange(len(subjects)).repeat_interleave(torch.tensor(self.counts))
-        self.names = [""] * sum(self.counts)
-        self.columns = {
-            name: torch.cat([tensors[name] for tensors in stored if tensors]) for name in max(stored, key=len)
-        }
+        self.outlines = [subject.outlines[row] for subject in subjects for row in subject.rows]
+        self.frames = torch.tensor([index for index, subject in enumerate(subjects) for _ in subject.rows])
+        self.names = [""] * len(self.outlines)
+        stored = [read_tensors(subject.path)[0] for subject in subjects if subject.rows]
+        self.columns = {name: torch.cat([tensors[name] for tensors in stored]) for name in (stored or [{}])[0]}
 
-    def name(self, segments: bool, other_things: Sequence[str]) -> list[list[str]]:
-        """For each subject, its candidates' names; empty where there is none."""
+    def name(self, segments: bool, other_things: Sequence[str]) -> list[dict[int, str]]:
+        """For each subject, names by its outlines' rows; empty where there is none."""
         if self.names:
             if segments:
                 self._name_segments(self._of_kind(Kind.SEGMENT))
             self._name_by_host(other_things)
         names = iter(self.names)
-        return [[next(names) for _ in range(count)] for count in self.counts]
+        return [{row: next(names) for row in subject.rows} for subject in self.subjects]
 
     def _of_kind(self, kind: Kind) -> list[int]:
-        return (self.columns["kinds"] == kind).nonzero()[:, 0].tolist()
+        return [row for row, outline in enumerate(self.outlines) if outline.kind == kind]
 
     def _scores(self, rows: list[int], words: Sequence[str]) -> Tensor:
-        scores = 100 * self.columns["embeddings"][rows].float().mean(1) @ self.embed(words).T
+        scores = SHARPNESS * self.columns["embeddings"][rows].float() @ self.embed(words).T
         # A handful of regions says nothing of what is usual.
         return scores - BIAS_REMOVED * scores.sum(0) / (len(rows) + 20)
 
     def _name_segments(self, rows: list[int]) -> None:
-        """CLIP's guesses, mended by a classifier that learns from them how each surface looks and where it lies."""
+        """SigLIP's guesses, mended by a classifier that learns from them how each surface looks and lies."""
         if not rows:
             return
         words, frames = self.lexicon.surfaces, self.frames[rows]
@@ -70,7 +68,7 @@ class Namer:
             self.names[row] = self._surest(odds, words, LEAST_BELIEF[Kind.SEGMENT])
 
     def _name_by_host(self, other_things: Sequence[str]) -> None:
-        lexicon, frames, hosts = self.lexicon, self.frames.tolist(), self.columns["hosts"].tolist()
+        lexicon, frames, hosts = self.lexicon, self.frames.tolist(), [outline.label for outline in self.outlines]
         segments = {(frames[row], hosts[row]): self.names[row] for row in self._of_kind(Kind.SEGMENT)}
         host_names = [
             self.subjects[frame].names.get(host) or segments.get((frame, host), "")
@@ -79,15 +77,15 @@ class Namer:
         labelled = set(self.subjects[0].names.values())
         anything = list(dict.fromkeys([*lexicon.objects, *lexicon.surfaces, *other_things]))
         groups: dict[tuple[Kind, tuple[str, ...]], list[int]] = {}
-        for kind in (Kind.INSTANCE, Kind.PROPOSAL):
+        for kind in (Kind.THING, Kind.PROPOSAL):
             for row in self._of_kind(kind):
                 host = host_names[row]
-                if kind == Kind.INSTANCE:
+                if kind == Kind.THING:
                     words = lexicon.sorted_into[host]
                 elif host and not lexicon.is_surface(host):
                     words = [*sorted(lexicon.parts(host)), host]
                 else:
-                    words = lexicon.slender if self.columns["slender"][row] else anything
+                    words = lexicon.slender if _is_slender(self.outlines[row]) else anything
                 groups.setdefault((kind, tuple(words)), []).append(row)
         for (kind, options), rows in groups.items():
             for row, odds in zip(rows, self._scores(rows, options).softmax(1), strict=True):
@@ -109,15 +107,9 @@ class Namer:
         return ""
 
 
-def _summary(subject: Subject) -> dict[str, Tensor]:
-    """The candidates' columns, with the masks reduced to whether each is tall and thin."""
-    tensors = read_tensors(subject.path)[0]
-    if tensors:
-        masks = np.unpackbits(tensors.pop("masks").numpy(), axis=-1)
-        widths = np.count_nonzero(masks, axis=2)
-        heights = np.count_nonzero(widths, axis=1)
-        tensors["slender"] = torch.tensor((heights > masks.shape[1] / 10) & (widths.sum(1) < heights**2 / 7))
-    return tensors
+def _is_slender(outline: Outline) -> bool:
+    top, left, bottom, right = outline.box
+    return bottom - top > 5 * (right - left)
 
 
 def _one_each(scores: Tensor, frames: Tensor) -> Tensor:

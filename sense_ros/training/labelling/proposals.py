@@ -1,5 +1,6 @@
 """Nameless masks of objects and parts, proposed by SAM."""
 
+import functools
 from typing import Any
 
 import cv2
@@ -8,43 +9,42 @@ import torch
 import torch.nn.functional as F
 
 from sense_ros.arrays import Mask, Rgb
-from sense_ros.models.devices import mixed_precision
+from sense_ros.models.backbone import PIXEL_STATISTICS
+from sense_ros.models.devices import mixed_precision, training_dtype
 
-SAM = "facebook/sam-vit-base"
-# Two of SAM's attention windows a side: a sixth of the work of its usual 1024.
-SIDE = 448
-POINTS = 48
-MIN_QUALITY = 0.75
-MIN_STABILITY = 0.75
-AREA_RANGE = (0.0015, 0.25)
-MAX_OVERLAP = 0.6
+SAM = "facebook/sam2.1-hiera-tiny"
+SIDE = 640  # two fifths of the work of its usual 1024
+POINTS = 160
+MIN_QUALITY = 0.6
+MIN_STABILITY = 0.7
+AREA_RANGE = (0.0004, 0.9)
+MAX_OVERLAP = 0.7
+MOST_MASKS = 96
 
 
 class Proposer:
-    def __init__(self, device: torch.device, dtype: torch.dtype) -> None:
-        from transformers import SamConfig, SamModel
+    def __init__(self, device: torch.device) -> None:
+        self.device = device
 
-        state = SamModel.from_pretrained(SAM, use_safetensors=True).state_dict()
-        config: Any = SamConfig.from_pretrained(SAM)
-        config.vision_config.image_size = config.prompt_encoder_config.image_size = SIDE
-        config.prompt_encoder_config.image_embedding_size = SIDE // 16
-        self.sam = SamModel(config).eval()
-        for name, wanted in self.sam.state_dict().items():
-            if state[name].shape != wanted.shape:
-                state[name] = _resized_positions(state[name], wanted.shape)
-        self.sam.load_state_dict(state)
-        self.sam.to(device)
-        self.device, self.dtype = device, dtype
+    @functools.cached_property
+    def _sam(self) -> Any:
+        from transformers import Sam2Config, Sam2Model
+
+        config: Any = Sam2Config.from_pretrained(SAM)
+        config.prompt_encoder_config.image_size = SIDE
+        config.vision_config.backbone_feature_sizes = [[SIDE // stride] * 2 for stride in (4, 8, 16)]
+        sam: Any = Sam2Model.from_pretrained(SAM, config=config, use_safetensors=True)
+        return sam.to(self.device).eval()
 
     @torch.inference_mode()
     def __call__(self, image: Rgb) -> Mask:
         """N×H×W masks, best first, none a near copy of another."""
-        square = cv2.resize(image, (SIDE, SIDE), interpolation=cv2.INTER_LINEAR)
-        pixels = (square.astype(np.float32) - [123.675, 116.28, 103.53]) / [58.395, 57.12, 57.375]
-        with mixed_precision(self.device, self.dtype):
-            out = self.sam(
-                pixel_values=torch.from_numpy(pixels).float().permute(2, 0, 1)[None].to(self.device),
-                input_points=_prompt_points(square)[None, :, None].to(self.device),
+        square = torch.from_numpy(cv2.resize(image, (SIDE, SIDE))).to(self.device)
+        mean, deviation = torch.tensor(PIXEL_STATISTICS["imagenet"], device=self.device)
+        with mixed_precision(self.device, training_dtype(self.device)):
+            out = self._sam(
+                pixel_values=((square / 255 - mean) / deviation).permute(2, 0, 1)[None],
+                input_points=SIDE * _prompt_points(image)[None, :, None].to(self.device),
             )
         logits, quality = out.pred_masks[0].flatten(0, 1).float(), out.iou_scores.flatten().float()
         area = (logits > 0).float().mean((1, 2))
@@ -53,25 +53,20 @@ class Proposer:
         logits = logits[good][quality[good].argsort(descending=True)]
         flat = (logits > 0).flatten(1).float()
         shared = flat @ flat.T
-        overlap = shared / (shared.diag()[:, None] + shared.diag() - shared)
+        repeats = (shared / (shared.diag()[:, None] + shared.diag() - shared) > MAX_OVERLAP).cpu().numpy()
         kept: list[int] = []
         for index in range(len(logits)):
-            if not (overlap[index, kept] > MAX_OVERLAP).any():
+            if len(kept) < MOST_MASKS and not repeats[index, kept].any():
                 kept.append(index)
-        if not kept:
-            return np.zeros((0, *image.shape[:2]), bool)
-        return (F.interpolate(logits[kept, None], image.shape[:2], mode="bilinear")[:, 0] > 0).cpu().numpy()
-
-
-def _resized_positions(table: torch.Tensor, shape: torch.Size) -> torch.Tensor:
-    if table.ndim == 4:
-        return F.interpolate(table.permute(0, 3, 1, 2), shape[1:3], mode="bicubic").permute(0, 2, 3, 1)
-    return F.interpolate(table.T[None], shape[0], mode="linear")[0].T
+        masks = F.interpolate(logits[kept, None], image.shape[:2], mode="bilinear")[:, 0] > 0
+        return masks[masks.flatten(1).any(1)].cpu().numpy()
 
 
 def _prompt_points(image: Rgb) -> torch.Tensor:
-    """Points that favour what stands out from its surroundings: a grid would miss small things."""
-    contrast = np.abs(cv2.blur(image, (5, 5)).astype(np.float32) - cv2.medianBlur(image, 41)).sum(-1)
+    """As shares of the sides. They favour what stands out from its surroundings: a grid would miss small things."""
+    side = 160
+    small = cv2.resize(image, (side, side), interpolation=cv2.INTER_AREA)
+    contrast = np.abs(small.astype(np.float32) - cv2.medianBlur(small, 15)).sum(-1)
     weight = (np.minimum(contrast, 90) + 0.5 * contrast.mean() + 1).ravel().astype(np.float64)
     picks = np.random.default_rng(0).choice(weight.size, POINTS, replace=False, p=weight / weight.sum())
-    return torch.from_numpy(np.stack([picks % SIDE, picks // SIDE], 1)).float()
+    return (torch.from_numpy(np.stack([picks % side, picks // side], 1)).float() + 0.5) / side

@@ -1,14 +1,14 @@
-"""The shipped SENSE head: the paper's, as a residual on the backbone's own dense answer."""
+"""The paper's head as a residual on CLIP's own dense answer."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from sense_ros.models.devices import full_precision
 from sense_ros.models.sense.config import SenseConfig
-from sense_ros.models.sense.head import SenseHead, SenseScene
+from sense_ros.models.sense.head import Glance, SenseHead, SenseScene
 from sense_ros.models.shared.adapter import Adapter
 from sense_ros.models.shared.blocks import zeroed
 from sense_ros.models.shared.detail import Detail
@@ -23,22 +23,13 @@ SYNONYM, TRAINED = 0.96, 0.98
 
 
 @dataclass
-class ShippedScene(SenseScene):
+class ResidualScene(SenseScene):
     context: Tensor | None = None
     pooled: Pooled | None = None
     rivals: Evidence | None = None  # the trained words
 
 
-class Glance(NamedTuple):
-    """What is known of a query before the decoder: B×Q×N each, and cheap."""
-
-    log_odds: Tensor
-    scores: Tensor
-    pooled: Tensor  # log-odds
-    change: Tensor  # to the pooled log-odds, by what the adapter has learnt of the word
-
-
-class ShippedHead(SenseHead):
+class ResidualHead(SenseHead):
     prior: Prior
 
     def __init__(self, config: SenseConfig, background: Tensor | None) -> None:
@@ -49,8 +40,8 @@ class ShippedHead(SenseHead):
         self.token_logit = zeroed(nn.Linear(config.width, 1)) if self.detail else None
         zeroed(self.sdaf.out if self.sdaf else self.upsampler[-1])
 
-    def see(self, pixels: Tensor, features: Features, disparity: Tensor) -> ShippedScene:
-        scene = ShippedScene(pixels.shape[2] // self.config.patch, self.prior.see(features.dense))
+    def see(self, pixels: Tensor, features: Features, disparity: Tensor) -> ResidualScene:
+        scene = ResidualScene(pixels.shape[2] // self.config.patch, self.prior.see(features.dense))
         if not self.config.residual_scale:
             return scene
         scene.skips, fine = self.decoder.reduce(features[:3]), None
@@ -70,14 +61,6 @@ class ShippedHead(SenseHead):
             return Glance(log_odds, scores, log_odds, torch.zeros_like(log_odds))
         change = self.adapter(scene.context, prompted - self.prior.background.mean(0))
         return Glance(log_odds, scores, scene.pooled.log_odds(self.prior, prompted), change)
-
-    def familiarity(self, prompted: Tensor) -> Tensor:
-        """B×Q×1, from 0 for a word far from every trained one to 1 for a trained word."""
-        if not self.config.familiarity:
-            return torch.ones_like(prompted[..., :1])
-        low, high = self.config.familiarity
-        with full_precision(prompted.device):
-            return (((prompted @ self.trained_words.T).amax(-1, keepdim=True) - low) / (high - low)).clamp(0, 1)
 
     def forward(self, scene: Any, text: Tensor, familiar: Tensor | None = None) -> Tensor:
         """Training sets `familiar` itself."""
