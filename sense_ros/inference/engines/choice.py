@@ -7,7 +7,7 @@ import torch
 from packaging.version import Version
 
 from sense_ros.errors import SenseError
-from sense_ros.models.devices import fastest_dtype
+from sense_ros.models.devices import fastest_dtype, int8_saturates
 from sense_ros.models.shared.head import HeadConfig
 from sense_ros.onnx_sessions import CUDA, TENSORRT, has_provider
 from sense_ros.settings import NetworkSettings
@@ -48,6 +48,8 @@ def choose(settings: NetworkSettings, device: torch.device, config: HeadConfig) 
         # ONNX Runtime beats torch only in int8, and only where torch has no bfloat16.
         runtime_wins = precision == "int8" or (precision == "auto" and not has_half)
         order = ("openvino", *(["onnxruntime"] if runtime_wins else [])) if has_int8 else ()
+        # Without VNNI, OpenVINO's 8-bit products can be slower than torch's in float32.
+        order = order[::-1] if int8_saturates() else order
         name = next((engine for engine in order if not lacking(PACKAGES[engine])), "torch")
     if needed := lacking(PACKAGES[name]):
         raise SenseError(f"engine is {name}, which needs {needed}; install that, or set engine to torch")
