@@ -1,9 +1,10 @@
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
 
 from sense_ros import SenseError
-from sense_ros.camera.image_files import picture_size, read_ids, read_measurements, read_rgb
+from sense_ros.camera.image_files import picture_size, read_ids, read_measurements, read_pair, read_rgb
 
 GREY = np.arange(256, dtype=np.uint8).reshape(8, 32)
 RGB = np.dstack([GREY] * 3)
@@ -20,6 +21,25 @@ def test_every_mode_gives_the_same_picture(tmp_path, mode):
 def test_a_sensor_of_any_depth_in_16_bits_is_not_black(tmp_path, bits):
     Image.fromarray(GREY.astype(np.uint16) << (bits - 8)).save(tmp_path / "deep.png")
     assert np.array_equal(read_rgb(tmp_path / "deep.png"), RGB)
+
+
+@pytest.mark.parametrize("bits", [10, 12, 16])
+@pytest.mark.parametrize(("suffix", "channels"), [("png", 3), ("png", 4), ("tif", 3), ("tif", 4), ("ppm", 3)])
+def test_deep_colour_is_right_despite_a_hot_pixel(tmp_path, motorcycle, bits, suffix, channels):
+    picture = motorcycle[0][::3, ::3].copy()
+    stored = np.dstack([picture[..., ::-1].astype(np.uint16) << (bits - 8), np.full(picture.shape[:2], 65535, "u2")])
+    stored[0, 0], picture[0, 0] = 65535, 255
+    cv2.imwrite(str(path := tmp_path / f"deep.{suffix}"), stored[..., :channels])
+    assert np.array_equal(read_rgb(path), picture)
+    path.write_bytes(path.read_bytes()[:5000])
+    with pytest.raises(SenseError, match=f"cannot read .*deep.{suffix}"):
+        read_rgb(path)
+
+
+def test_a_pair_of_files_gets_one_scale(tmp_path):
+    for name, shift in (("left.png", 2), ("right.png", 4)):
+        Image.fromarray(GREY.astype(np.uint16) << shift).save(tmp_path / name)
+    assert np.array_equal(read_pair(tmp_path / "left.png", tmp_path / "right.png"), [RGB >> 2, RGB])
 
 
 def test_a_photo_is_turned_upright(tmp_path):

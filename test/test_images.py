@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from PIL import Image
 
+from sense_ros.camera.assembler import Assembler
 from sense_ros.camera.images import ENCODINGS, decode_depth, decode_disparity, decode_image, decode_images
 from sense_ros.errors import SenseError
 
@@ -77,6 +78,33 @@ def test_both_views_get_one_scale():
     dim, lit = np.full((2, 2), 1000, np.uint16), np.array([[1000, 1000], [1000, 4000]], np.uint16)
     left, right = decode_images(raw(dim, "mono16"), raw(lit, "mono16"))
     assert left[0, 0, 0] == right[0, 0, 0]
+
+
+@pytest.mark.parametrize("encoding", ["mono16", "rgb16", "bayer_rggb16"])
+@pytest.mark.parametrize("hot", [4095, 65535])
+def test_a_hot_pixel_changes_no_other(picture, encoding, hot):
+    dim = (picture if encoding == "rgb16" else mosaic(picture, "rggb")).astype(np.uint16) * 4
+    spoilt = dim.copy()
+    spoilt[0, 0] = hot
+    assert np.array_equal(decode_image(raw(spoilt, encoding))[3:], decode_image(raw(dim, encoding))[3:])
+
+
+@pytest.mark.parametrize("pack", [lambda grey: raw(grey, "mono16"), lambda grey: compressed(grey, ".png", "png")])
+def test_a_camera_keeps_its_scale_in_the_dark_whichever_frames_are_decoded(picture, pack):
+    grey, camera, other = picture[..., 1].astype(np.uint16), Assembler(), Assembler()
+    shots = [camera.add("left", pack(grey << shift)) for shift in (4, 2, 0, 4, 1, 2, 2)]
+    for index, shift in ((6, 2), (2, 4), (3, 0)):
+        assert np.array_equal(shots[index].decode().left[..., 0], grey >> shift)
+    assert np.array_equal(other.add("left", pack(grey << 2)).decode().left[..., 0], grey)
+
+
+def test_a_camera_recovers_from_a_frame_of_garbage_and_follows_a_new_mode(picture):
+    grey, camera = picture[..., 1].astype(np.uint16), Assembler()
+    camera.add("left", raw(np.full_like(grey, 65535), "mono16"))
+    camera.add("left", raw(grey, "mono16", step=1))
+    shots = [camera.add("left", raw(grey << 4, "mono16")) for _ in range(100)]
+    assert np.array_equal(shots[-1].decode().left[..., 0], grey)
+    assert np.array_equal(camera.add("left", raw(grey[::2] << 2, "mono16")).decode().left[..., 0], grey[::2])
 
 
 @pytest.mark.parametrize("pattern", ["rggb", "bggr", "gbrg", "grbg"])

@@ -1,14 +1,18 @@
 """A camera's messages, put together into frames. The node, replay and doctor all feed this one."""
 
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from sense_ros.camera.bit_depth import BitDepth
 from sense_ros.camera.calibration import Calibration
 from sense_ros.camera.frame import Frame
-from sense_ros.camera.images import decode_depth, decode_disparity, decode_images
+from sense_ros.camera.images import decode_depth, decode_disparity, decode_images, deep_pixels, is_compressed
 from sense_ros.camera.pairing import LEFT, RIGHT, Pairer
 from sense_ros.errors import SenseError
+
+_COMPRESSED_STRIDE = 5  # unpacking every frame to learn its bits would hold up the pairing
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,13 +25,18 @@ class Shot:
     depth: Any = None
     calibration: Calibration | None = None
     index: int = 0  # among the left images
+    bits: int = 8  # that the camera is known to fill
 
     @property
     def header(self) -> Any:
         return self.left.header
 
+    @property
+    def views(self) -> list[Any]:
+        return [view for view in (self.left, self.right) if view is not None]
+
     def decode(self) -> Frame:
-        left, *right = decode_images(*(view for view in (self.left, self.right) if view is not None))
+        left, *right = decode_images(*self.views, least_bits=self.bits)
         depth = None if self.depth is None else decode_depth(self.depth)
         disparity = None if self.disparity is None else decode_disparity(self.disparity)
         if disparity is not None and self.calibration and self.calibration.size:
@@ -37,7 +46,7 @@ class Shot:
 
 
 class Assembler:
-    """Pairs the left image with each of its partners in turn, and keeps the latest calibration."""
+    """Pairs the left image with each of its partners in turn, and keeps the calibration and the bit depth."""
 
     def __init__(self, make_pairer: Callable[[float], Pairer] = Pairer) -> None:
         self.pairers: dict[str, Pairer] = {}  # by partner
@@ -47,6 +56,7 @@ class Assembler:
         self.lefts = 0
         self._make_pairer = make_pairer
         self._waiting: Shot | None = None
+        self._depth, self._shots = BitDepth(), 0
 
     def expect(self, partners: Collection[str], tolerance: float) -> Shot | None:
         """Returns the last left image, if it was waiting for a partner and now needs none."""
@@ -78,7 +88,16 @@ class Assembler:
                 return None
             shot = replace(pair[LEFT], **{role: pair[RIGHT]})
         self._waiting = None
-        return replace(shot, calibration=self.calibration)
+        self._learn_bits(shot)
+        return replace(shot, calibration=self.calibration, bits=self._depth.bits)
+
+    def _learn_bits(self, shot: Shot) -> None:
+        """Here and not when a shot is decoded, since the node decodes only some and replay all."""
+        is_due, self._shots = self._shots % _COMPRESSED_STRIDE == 0, self._shots + 1
+        if is_due or not any(map(is_compressed, shot.views)):
+            with suppress(SenseError):  # decoding will report it
+                if views := [pixels for pixels in map(deep_pixels, shot.views) if pixels is not None]:
+                    self._depth.see(views)
 
     def _calibrate(self, role: str, message: Any) -> None:
         self.infos[role] = message

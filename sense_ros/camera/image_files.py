@@ -3,11 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps
 
 from sense_ros.arrays import Floats, Ids, Rgb
+from sense_ros.camera.bit_depth import in_8_bits, is_deep
 from sense_ros.errors import SenseError
 from sense_ros.limits import check_image_size
 
@@ -17,17 +21,13 @@ ID_MODES = ("1", "L", "P", "I", "I;16", "I;16B")
 
 def read_rgb(path: Path | str) -> Rgb:
     """Any picture as 8-bit RGB, turned upright as a viewer shows it. Alpha is dropped."""
-    with _opened(path) as image:
-        upright = ImageOps.exif_transpose(image) if _orientation(image) > 1 else image
-        assert upright is not None
-        if image.mode == "F":
-            raise SenseError("it holds floating-point numbers, not a picture")
-        if image.mode.startswith("I"):
-            grey = np.asarray(upright).clip(0)
-            # A 10- or 12-bit sensor fills only the low bits.
-            shift = next(bits - 8 for bits in range(8, 34, 2) if int(grey.max()) < 1 << bits)
-            upright = Image.fromarray((grey >> shift).astype(np.uint8))
-        return np.array((upright.convert("RGBA") if upright.mode == "P" else upright).convert("RGB"))
+    return read_pair(path, None)[0]
+
+
+def read_pair(left: Path | str, right: Path | str | None) -> tuple[Rgb, Rgb | None]:
+    """As `read_rgb`, with one scale for both views if they have more than 8 bits."""
+    views = in_8_bits([_read_colours(path) for path in (left, right) if path])
+    return views[0], views[1] if right else None
 
 
 def read_ids(path: Path) -> Ids:
@@ -74,6 +74,23 @@ def _opened(path: Path | str) -> Iterator[Image.Image]:
         raise SenseError(f"cannot read {path}: it is not an image") from None
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise SenseError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def _read_colours(path: Path | str) -> NDArray[Any]:
+    """RGB in as many bits as the file has."""
+    with _opened(path) as image:
+        if image.mode == "F":
+            raise SenseError("it holds floating-point numbers, not a picture")
+        if image.mode.startswith("I"):
+            return np.dstack([np.asarray(image)] * 3)
+        if is_deep(image):
+            flags = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
+            if (pixels := cv2.imdecode(np.fromfile(path, np.uint8), flags)) is None:
+                raise SenseError("it is truncated or damaged")
+            return cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB)
+        upright = ImageOps.exif_transpose(image) if _orientation(image) > 1 else image
+        assert upright is not None
+        return np.array((upright.convert("RGBA") if upright.mode == "P" else upright).convert("RGB"))
 
 
 def _orientation(image: Image.Image) -> int:

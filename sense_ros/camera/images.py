@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from sense_ros.arrays import Floats, Rgb
+from sense_ros.camera.bit_depth import in_8_bits, is_deep
 from sense_ros.errors import SenseError
 from sense_ros.limits import MAX_IMAGE_PIXELS, check_image_size
 
@@ -45,18 +46,31 @@ def decode_image(message: Any) -> Rgb:
     return decode_images(message)[0]
 
 
-def decode_images(*messages: Any) -> list[Rgb]:
-    """The views of one frame. Those in 16 bits get one scale, so that a matcher sees the same brightness in each."""
-    views = [_decompressed(message) if hasattr(message, "format") else _raw(message) for message in messages]
-    # No encoding says how many of the 16 bits a sensor fills.
-    brightest = max((int(view.max()) for view in views if view.itemsize == 2), default=0)
-    shift = next(bits - 8 for bits in (8, 10, 12, 14, 16) if brightest < 1 << bits)
-    return [(view >> shift).astype(np.uint8) if view.itemsize == 2 else np.ascontiguousarray(view) for view in views]
+def decode_images(*messages: Any, least_bits: int = 8) -> list[Rgb]:
+    """The views of one frame. Those in 16 bits are taken to fill `least_bits` or more."""
+    stored, conversions = zip(*map(_stored, messages), strict=True)
+    return [
+        np.ascontiguousarray(pixels if conversion is None else cv2.cvtColor(pixels, conversion))
+        for pixels, conversion in zip(in_8_bits(stored, least_bits), conversions, strict=True)
+    ]
+
+
+def deep_pixels(message: Any) -> NDArray[Any] | None:
+    """Those of a 16-bit picture, as stored. None for any other, which is not unpacked."""
+    if is_compressed(message):
+        deep = is_deep(_header(np.frombuffer(message.data, np.uint8), message.format))
+    else:
+        deep = ENCODINGS.get(_encoding(message), [""])[0] == "u2"
+    return _stored(message)[0] if deep else None
+
+
+def is_compressed(message: Any) -> bool:
+    return hasattr(message, "format")
 
 
 def decode_depth(message: Any) -> Floats:
     """Metres, NaN where unknown. Integers are millimetres and floats are metres, as in REP 118."""
-    if hasattr(message, "format"):
+    if is_compressed(message):
         values = _decompressed_depth(message)
     elif element := _DEPTH_ELEMENTS.get(_encoding(message)):
         values = _elements(message, element, 1, message.height)[..., 0]
@@ -82,7 +96,12 @@ def _encoding(message: Any) -> str:
     return str(message.encoding).strip().lower()
 
 
-def _raw(message: Any) -> NDArray[Any]:
+def _stored(message: Any) -> tuple[NDArray[Any], int | None]:
+    """The pixels, and their conversion to RGB."""
+    return _decompressed(message) if is_compressed(message) else _raw(message)
+
+
+def _raw(message: Any) -> tuple[NDArray[Any], int | None]:
     encoding = _encoding(message)
     if encoding not in ENCODINGS:
         raise SenseError(
@@ -94,8 +113,7 @@ def _raw(message: Any) -> NDArray[Any]:
     if ((planar or channels == 2) and message.width % 2) or (planar and message.height % 2):
         raise SenseError(f"{encoding} needs an even size, not {message.width}x{message.height}")
     rows = message.height * 3 // 2 if planar else message.height
-    pixels = _elements(message, element, channels, rows)
-    return pixels if conversion is None else cv2.cvtColor(pixels, conversion)
+    return _elements(message, element, channels, rows), conversion
 
 
 def _elements(message: Any, element: str, channels: int, rows: int) -> NDArray[Any]:
@@ -114,7 +132,7 @@ def _elements(message: Any, element: str, channels: int, rows: int) -> NDArray[A
     return np.require(np.ndarray((rows, message.width, channels), stored, data, strides=strides), element, ["C", "A"])
 
 
-def _decompressed(message: Any) -> NDArray[Any]:
+def _decompressed(message: Any) -> tuple[NDArray[Any], int | None]:
     """image_transport's format reads "ORIGINAL; CODEC compressed STORED"."""
     original, _, codec = str(message.format).lower().partition(";")
     if "compresseddepth" in codec:
@@ -126,8 +144,7 @@ def _decompressed(message: Any) -> NDArray[Any]:
         layout = "rgb"
     elif channels == 1 and (mosaic := original.strip().rstrip("168")).startswith("bayer") and mosaic in _LAYOUTS:
         layout = mosaic
-    conversion = _LAYOUTS[layout][1]
-    return pixels if conversion is None else cv2.cvtColor(pixels, conversion)
+    return pixels, _LAYOUTS[layout][1]
 
 
 def _decompressed_depth(message: Any) -> NDArray[Any]:
@@ -145,16 +162,22 @@ def _decompressed_depth(message: Any) -> NDArray[Any]:
 
 
 def _unpack(data: NDArray[Any], description: str) -> NDArray[Any]:
-    unreadable = SenseError(f"the compressed image ({description!r:.60}) is not a whole JPEG, PNG or TIFF")
+    # The header alone first, since a few bytes can unpack to gigabytes.
+    check_image_size(*_header(data, description).size[::-1])
+    pixels = cv2.imdecode(data, cv2.IMREAD_UNCHANGED)
+    if pixels is None or pixels.dtype not in (np.uint8, np.uint16):
+        raise _unreadable(description)
+    return pixels
+
+
+def _header(data: NDArray[Any], description: str) -> Image.Image:
     try:
-        # The header alone first, since a few bytes can unpack to gigabytes.
-        width, height = Image.open(io.BytesIO(data.data), formats=("JPEG", "PNG", "TIFF")).size
+        return Image.open(io.BytesIO(data.data), formats=("JPEG", "PNG", "TIFF"))
     except Image.DecompressionBombError:
         raise SenseError(f"the compressed image is over the limit of {MAX_IMAGE_PIXELS:,} pixels") from None
     except (OSError, ValueError):
-        raise unreadable from None
-    check_image_size(height, width)
-    pixels = cv2.imdecode(data, cv2.IMREAD_UNCHANGED)
-    if pixels is None or pixels.dtype not in (np.uint8, np.uint16):
-        raise unreadable
-    return pixels
+        raise _unreadable(description) from None
+
+
+def _unreadable(description: str) -> SenseError:
+    return SenseError(f"the compressed image ({description!r:.60}) is not a whole JPEG, PNG or TIFF")

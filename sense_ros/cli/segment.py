@@ -25,7 +25,7 @@ def run(arguments: argparse.Namespace) -> None:
     import numpy as np
     from PIL import Image
 
-    from sense_ros.camera.image_files import read_rgb
+    from sense_ros.camera.image_files import read_pair
     from sense_ros.files import atomic_path, write_text
     from sense_ros.queries import load_queries
 
@@ -35,7 +35,7 @@ def run(arguments: argparse.Namespace) -> None:
     inputs = {path.resolve() for path in (arguments.left, arguments.right) if path}
     if inputs & {(arguments.output / name).resolve() for name in OUTPUTS}:
         raise SenseError(f"writing to {arguments.output} would overwrite an input; choose another folder with -o")
-    left, right = read_rgb(arguments.left), read_rgb(arguments.right) if arguments.right else None
+    left, right = read_pair(arguments.left, arguments.right)
     calibration = given_calibration(arguments)
 
     from sense_ros import Segmenter

@@ -14,7 +14,7 @@ from sense_ros.camera.image_files import (
     picture_size,
     read_ids,
     read_measurements,
-    read_rgb,
+    read_pair,
 )
 from sense_ros.errors import SenseError
 
@@ -71,7 +71,7 @@ class SampleFiles:
 
     def load(self) -> Sample:
         self.check()
-        left = read_rgb(self.image)
+        left, right = read_pair(self.image, self.right)
         size = left.shape[1], left.shape[0]
         labels = disparity = depth = None
         if self.labels:
@@ -82,7 +82,6 @@ class SampleFiles:
             disparity = _resized(stored, size) * (size[0] / stored.shape[1])
         if self.depth:
             depth = _resized(read_measurements(self.depth, step=DEPTH_STEP), size)
-        right = read_rgb(self.right) if self.right else None
         phrases = {phrase: draw(*size) for phrase, draw in self.phrases.items()}
         return Sample(left, right, disparity, depth, labels, phrases)
 
