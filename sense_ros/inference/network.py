@@ -36,7 +36,6 @@ class Network:
     def __init__(self, settings: NetworkSettings) -> None:
         self.device = pick_device(settings.device)
         self.engine = Engine(load_model(settings.weights, settings.model).to(self.device), settings, self.device)
-        self.description = f"{self.engine.name} in {self.engine.precision} on {self.device}"
         # On a CPU a batch is no quicker, and each TensorRT engine is built for one size of batch.
         self.batches_frames = self.device.type == "cuda" and self.engine.name != "tensorrt"
         self._config, self._threads = self.engine.model.head.config, settings.threads
@@ -44,6 +43,10 @@ class Network:
         self._refine_by_affinity = Captured(refine_by_affinity)
         self._turn = threading.Lock()
         self._budget_share = 1.0
+
+    @property
+    def description(self) -> str:
+        return self.engine.description
 
     def run(self, step: Callable[[], T]) -> T:
         """One thread at a time, and again with smaller batches when the GPU's memory runs out."""

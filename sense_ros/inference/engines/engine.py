@@ -14,6 +14,7 @@ from sense_ros.inference.engines import graphs, onnx_runtime
 from sense_ros.inference.engines.capture import Captured
 from sense_ros.inference.engines.choice import choose
 from sense_ros.inference.engines.openvino import OpenVinoGraph
+from sense_ros.inference.engines.seals import is_intact
 from sense_ros.models.devices import fastest_dtype, half_dtype, mixed_precision
 from sense_ros.models.loading import Model
 from sense_ros.models.vision import Features
@@ -39,10 +40,28 @@ class Engine:
         dtypes = {"float32": torch.float32, "half": half_dtype(device), "int8": fastest_dtype(device)}
         self.dtype = dtypes[self.precision]
         self._threads = settings.threads or torch.get_num_threads()
-        self._graphs: dict[Any, Future[Graph | None]] = {}
+        self._graphs: dict[Any, Future[Graph]] = {}
+        self._in_use: dict[str, Future[Graph]] = {}  # by part, for the last frame
         self._building = threading.Lock()
         self._plain_encoder: Graph | None = None
         self._plain_head = Captured(graphs.HeadGraph(model.head))
+
+    @property
+    def description(self) -> str:
+        """What runs the network now, which is torch for a part that is not built."""
+        unbuilt = {part: future for part, future in self._in_use.items() if not future.done() or future.exception()}
+        chosen = f"{self.name} in {self.precision} on {self.device}"
+        if not unbuilt:
+            return chosen
+        why = f"{self.name} {'has failed' if self.faults else 'is being built'}"
+        if unbuilt.keys() == {"head"}:
+            return f"{chosen}, but torch for the head, as {why}"
+        return f"torch in {'float32' if self.dtype == torch.float32 else 'half'} on {self.device}, as {why}"
+
+    @property
+    def faults(self) -> list[str]:
+        errors = {part: future.exception() for part, future in self._in_use.items() if future.done()}
+        return [self._failure(part, error) for part, error in errors.items() if error]
 
     def encode(self, pixels: Tensor) -> Features:
         if graph := self._graph("encoder-int8" if self.precision == "int8" else "encoder", {"pixels": pixels}):
@@ -82,22 +101,29 @@ class Engine:
         shapes: dict[str, Sequence[int]] = {name: tuple(tensor.shape) for name, tensor in inputs.items()}
         key = (part, shapes["pixels"] if self.name == "tensorrt" else None)
         if key not in self._graphs:
-            future: Future[Graph | None] = Future()
-            if self.background and (self.name == "tensorrt" or not graphs.cached_path(self.model, part).exists()):
-                threading.Thread(target=self._build_behind, args=(future, part, shapes), daemon=True).start()
-            else:
+            future: Future[Graph] = Future()
+            if not self.background:
                 future.set_result(self._build(part, shapes))
+            elif self.name == "tensorrt" or not is_intact(graphs.cached_path(self.model, part)):
+                log.info("building the %s %s; torch serves meanwhile", self.name, part)
+                threading.Thread(target=self._build_or_do_without, args=(future, part, shapes), daemon=True).start()
+            else:
+                self._build_or_do_without(future, part, shapes)
             self._graphs = {**dict(list(self._graphs.items())[-KEPT_GRAPHS:]), key: future}
-        return self._graphs[key].result() if self._graphs[key].done() else None
+        future = self._graphs[key]
+        self._in_use = {**self._in_use, part: future}  # a new one, as other threads read it
+        return future.result() if future.done() and not future.exception() else None
 
-    def _build_behind(self, future: "Future[Graph | None]", part: str, shapes: dict[str, Sequence[int]]) -> None:
-        log.info("building the %s %s; torch serves meanwhile", self.name, part)
+    def _build_or_do_without(self, future: "Future[Graph]", part: str, shapes: dict[str, Sequence[int]]) -> None:
         try:
             future.set_result(self._build(part, shapes))
             log.info("the %s %s is ready, and cached", self.name, part)
         except Exception as error:
-            log.error("the %s %s could not be built, so torch goes on: %s", self.name, part, error)
-            future.set_result(None)
+            log.error("%s", self._failure(part, error))
+            future.set_exception(error)
+
+    def _failure(self, part: str, error: BaseException) -> str:
+        return f"the {self.name} {part} could not be built, so torch goes on: {error!s:.300}"
 
     def _build(self, part: str, shapes: dict[str, Sequence[int]]) -> Graph:
         with self._building:

@@ -17,6 +17,7 @@ from torch import Tensor, nn
 from sense_ros import __version__
 from sense_ros.errors import SenseError
 from sense_ros.files import atomic_path, cache_folder
+from sense_ros.inference.engines.seals import is_intact, seal
 from sense_ros.models import int8
 from sense_ros.models.checkpoint import read_tensors, save_head
 from sense_ros.models.devices import int8_saturates
@@ -88,15 +89,18 @@ def cached_path(model: Model, part: str) -> Path:
 def export_to_cache(model: Model, part: str) -> Path:
     """In another process, since tracing changes a module and torch's global state under whoever is using them."""
     path = cached_path(model, part)
-    if path.exists():
+    if is_intact(path):
         return path
+    if path.exists():
+        log.warning("the cached graph %s is damaged, or has no checksum", path)
     log.info("exporting the %s to ONNX, which takes up to a minute, once", part)
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, atomic_path(path) as partial:
         save_head(head := Path(folder) / "head.safetensors", model.head, torch.float32)
-        child = subprocess.run([sys.executable, "-m", __name__, head, part, path], capture_output=True, text=True)
-    if child.returncode:
-        reason = child.stderr.strip().rpartition("\n")[2]
-        raise SenseError(f"exporting the {part} failed ({reason}); set engine to torch to do without")
+        child = subprocess.run([sys.executable, "-m", __name__, head, part, partial], capture_output=True, text=True)
+        if child.returncode:
+            reason = child.stderr.strip().rpartition("\n")[2]
+            raise SenseError(f"exporting the {part} failed ({reason}); set engine to torch to do without")
+        seal(path, partial)
     return path
 
 

@@ -1,6 +1,7 @@
 """An ONNX graph through ONNX Runtime: on the CPU, on CUDA, or built by TensorRT."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import torch
 from torch import Tensor
 
 from sense_ros.errors import SenseError
+from sense_ros.inference.engines.seals import compiled_cache
 from sense_ros.onnx_sessions import CPU, CUDA, TENSORRT, open_session
 
 Shapes = tuple[tuple[int, ...], ...]
@@ -45,7 +47,9 @@ class RuntimeGraph:
         providers = {CUDA: on_gpu} if device.type == "cuda" else {CPU: {}}
         if tensorrt:
             providers = {TENSORRT: on_gpu | tensorrt, **providers}
-        self._session = open_session(path, providers, threads)
+        # With the profile's shapes given, TensorRT builds and stores its engine as the session opens.
+        with compiled_cache(Path(tensorrt["trt_engine_cache_path"])) if tensorrt else nullcontext():
+            self._session = open_session(path, providers, threads)
         if (wanted := next(iter(providers))) not in self._session.get_providers():
             raise SenseError(f"onnxruntime could not start its {wanted}; its log above says why")
         self._names, self._device = names, device

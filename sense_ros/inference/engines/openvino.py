@@ -6,6 +6,8 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from sense_ros.inference.engines.seals import compiled_cache
+
 
 class OpenVinoGraph:
     def __init__(self, path: Path, precision: str, threads: int) -> None:
@@ -14,13 +16,14 @@ class OpenVinoGraph:
         import openvino
 
         options = {
-            "CACHE_DIR": str(path.parent / "openvino"),
             "INFERENCE_NUM_THREADS": threads,
             # The matcher and the rest of a robot share these cores.
             "ENABLE_CPU_PINNING": False,
             **({"INFERENCE_PRECISION_HINT": "f32"} if precision == "float32" else {}),
         }
-        self._request = openvino.Core().compile_model(path, "CPU", options).create_infer_request()
+        with compiled_cache(path.parent / "openvino" / f"{path.stem}-{precision}") as folder:
+            compiled = openvino.Core().compile_model(path, "CPU", {**options, "CACHE_DIR": str(folder)})
+        self._request = compiled.create_infer_request()
 
     def __call__(self, *inputs: Tensor) -> list[Tensor]:
         outputs = self._request.infer([tensor.contiguous().numpy() for tensor in inputs], share_inputs=True)
