@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 import time
@@ -11,6 +12,7 @@ from sense_ros import Segmenter, SenseError
 from sense_ros.cli.main import main
 from sense_ros.evaluation.bench import agreement
 from sense_ros.inference.affinity import refine_by_affinity
+from sense_ros.inference.engines import graphs
 from sense_ros.inference.engines.choice import PACKAGES, choose, lacking
 from sense_ros.inference.engines.engine import Engine
 from sense_ros.inference.engines.graphs import HEAD_INPUTS, HeadGraph
@@ -84,12 +86,53 @@ def test_torch_serves_while_the_engine_builds(tmp_path, monkeypatch, motorcycle,
     monkeypatch.setattr(Engine, "background", True)
     meanwhile = segmenter.segment(motorcycle[0]).mask
     assert "torch serves meanwhile" in caplog.text
+    assert segmenter.description.startswith("torch in") and "openvino is being built" in segmenter.description
     for _ in range(600):
         if "is ready" in caplog.text or "could not" in caplog.text:
             break
         time.sleep(0.5)
     assert "is ready" in caplog.text and list(tmp_path.glob("engines/encoder*.onnx"))
     assert meanwhile.any() and (segmenter.segment(motorcycle[0]).mask == meanwhile).mean() > 0.98
+    assert segmenter.description == "openvino in int8 on cpu"
+
+
+def test_a_damaged_cache_is_built_again(tmp_path, monkeypatch, motorcycle, caplog):
+    def confidence():
+        segmenter = Segmenter(engine="openvino", preset="fast", queries="motorcycle", max_tokens=64)
+        return segmenter.segment(motorcycle[0]).confidence
+
+    def spoil(pattern):
+        (path,) = tmp_path.glob(pattern)
+        content = bytearray(path.read_bytes())
+        content[len(content) // 2 : len(content) // 2 + 2_000_000] = bytes(2_000_000)  # weights: the file still loads
+        path.unlink()
+        path.write_bytes(content)
+        caplog.clear()
+
+    graph = graphs.export_to_cache(load_model("default"), "encoder-int8")
+    shutil.copytree(
+        graph.parent, tmp_path / "engines", ignore=lambda _, names: [n for n in names if graph.stem not in n]
+    )
+    monkeypatch.setenv("SENSE_ROS_CACHE", str(tmp_path))
+    caplog.clear()
+    expected = confidence()
+    assert np.array_equal(confidence(), expected) and "damaged" not in caplog.text
+    for pattern in ("engines/openvino/*/*.blob", "engines/*.onnx"):
+        spoil(pattern)
+        assert np.array_equal(confidence(), expected) and "damaged" in caplog.text
+
+
+def test_an_engine_that_cannot_be_built_is_not_named_as_running(tmp_path, monkeypatch, motorcycle):
+    segmenter = Segmenter(engine="openvino", preset="fast", queries="motorcycle")
+    (tmp_path / "engines").write_text("a file where the folder belongs")
+    monkeypatch.setenv("SENSE_ROS_CACHE", str(tmp_path))
+    monkeypatch.setattr(Engine, "background", True)
+    for _ in range(60):
+        assert segmenter.segment(motorcycle[0]).mask.any()
+        if faults := segmenter.setup.network.engine.faults:
+            break
+    assert "could not be built" in faults[0]
+    assert segmenter.description.startswith("torch in") and "openvino has failed" in segmenter.description
 
 
 def test_openvino_loads_no_telemetry():

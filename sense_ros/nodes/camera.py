@@ -69,6 +69,7 @@ class Camera:
             return self.health.status("inactive", [], {})
         setup = self.stream.plan.setup
         warnings = list(self._input.warnings(needs_3d=bool(self._publishers.wanted(_NEED_3D))))
+        warnings += setup.network.engine.faults
         if not setup.vocabulary:
             warnings.append(f"no queries: publish words on {self.query.subscription.topic}, or set the parameter")
         values = {"queries": len(setup.vocabulary), "engine": setup.network.description, **self._input.values()}
