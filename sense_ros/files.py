@@ -3,7 +3,7 @@
 import os
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +37,15 @@ def atomic_path(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with atomic_path(path) as partial:
         partial.write_text(text, encoding="utf-8")
+
+
+def fingerprint(name: str) -> tuple[object, ...]:
+    """It changes when the file, or one in the folder, is written or replaced. Empty if there is none."""
+    with suppress(OSError, ValueError, RuntimeError):
+        path = Path(name).expanduser()
+        found = [file.stat() for file in (sorted(path.iterdir()) if name and path.is_dir() else [path] if name else [])]
+        return tuple((one.st_ino, one.st_size, one.st_mtime_ns, one.st_ctime_ns) for one in found)
+    return ()
 
 
 def read_yaml(path: Path, *, all_text: bool = False, mend: Callable[[bytes], bytes] = bytes) -> Any:

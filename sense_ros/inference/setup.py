@@ -1,8 +1,9 @@
 """All that decides one camera's answers. A change makes a new one, so work that is under way keeps its own."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
@@ -10,6 +11,7 @@ from torch import Tensor
 
 from sense_ros.camera.frame import Frame
 from sense_ros.errors import SenseError
+from sense_ros.files import fingerprint
 from sense_ros.inference.densecrf import require_densecrf
 from sense_ros.inference.encoding import Encoding
 from sense_ros.inference.labels import contenders, winners
@@ -22,6 +24,10 @@ from sense_ros.settings import NetworkSettings, RigSettings, Settings
 from sense_ros.stereo.rig import Rig
 from sense_ros.stereo.sight import Sight
 
+Loaded = TypeVar("Loaded", Network, Rig)
+# The fingerprint that the file of each had when it was loaded.
+_loaded_from: "WeakKeyDictionary[Network | Rig, object]" = WeakKeyDictionary()
+
 
 @dataclass(frozen=True, eq=False)
 class Setup:
@@ -33,20 +39,25 @@ class Setup:
 
     @classmethod
     def of(cls, changes: Mapping[str, Any], before: "Setup | None" = None) -> "Setup":
-        """`changes` over what was given `before`; None resets a setting."""
+        """`changes` over what was given `before`; None resets a setting, and a file given again is read again."""
         merged = {**(before.given if before else {}), **changes}
         given = {name: value for name, value in merged.items() if value is not None}
         settings = _runnable(given)
         vocabulary = before.vocabulary if before and "queries" not in changes else load_queries(settings.queries)
-        network = before.network if before and _agree(settings, before.settings, NetworkSettings) else Network(settings)
-        rig = _rig(settings, network, [before.rig] if before else [])
+        networks = [before.network] if before and _agree(settings, before.settings, NetworkSettings) else []
+        rigs = [before.rig] if before else []
+        network = _network(settings, _current(networks, settings.weights) if "weights" in changes else networks)
+        rig = _rig(settings, network, _current(rigs, settings.matcher_model) if "matcher_model" in changes else rigs)
         return cls(given, settings, network.check_words(vocabulary), network, rig)
 
     def overridden(self, overrides: Mapping[str, Any], rig: Rig) -> "Setup":
         """On the same network, whatever precision a preset among `overrides` has. `rig` is kept if it still fits."""
         given = {**self.given, **overrides, "precision": self.settings.precision}
         settings = _runnable(given)
-        return replace(self, given=given, settings=settings, rig=_rig(settings, self.network, [self.rig, rig]))
+        rigs = [self.rig, *_current([rig], settings.matcher_model)]
+        if "matcher_model" in overrides:
+            rigs = _current(rigs, settings.matcher_model)
+        return replace(self, given=given, settings=settings, rig=_rig(settings, self.network, rigs))
 
     def words(self, queries: Queries) -> Vocabulary:
         return self.network.check_words(load_queries(str(queries) if hasattr(queries, "__fspath__") else queries))
@@ -101,7 +112,23 @@ def _agree(one: Schema, other: Schema, group: type[Schema]) -> bool:
     return all(getattr(one, name) == getattr(other, name) for name in group.model_fields)
 
 
+def _current(known: list[Loaded], file: str) -> list[Loaded]:
+    """Those whose file has not been written since. One that is gone leaves what was loaded."""
+    now = fingerprint(file)
+    return [one for one in known if not now or _loaded_from.get(one, now) == now]
+
+
+def _load(make: Callable[[], Loaded], file: str) -> Loaded:
+    before = fingerprint(file)
+    _loaded_from[made := make()] = before
+    return made
+
+
+def _network(settings: Settings, known: Sequence[Network]) -> Network:
+    return known[0] if known else _load(lambda: Network(settings), settings.weights)
+
+
 def _rig(settings: Settings, network: Network, known: Sequence[Rig]) -> Rig:
     """One of `known` if it fits, as a stereo network takes long to load and much memory."""
     fitting = (rig for rig in known if rig.device == network.device and _agree(settings, rig.settings, RigSettings))
-    return next(fitting, None) or Rig(settings, network.device)
+    return next(fitting, None) or _load(lambda: Rig(settings, network.device), settings.matcher_model)

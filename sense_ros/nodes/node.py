@@ -90,10 +90,10 @@ class SegmentationNode(LifecycleNode):
     def _change_settings(self, shared: dict[str, Any], own: dict[str, dict[str, Any]]) -> None:
         if (segmenter := self._segmenter) is None:
             return
-        before = segmenter.description
+        before = segmenter.setup.network
         by_stream = {camera.stream: own[camera.name] for camera in self._cameras if camera.stream}
         _aside(lambda: segmenter.change(shared, by_stream))
-        if segmenter.description != before:
+        if segmenter.setup.network is not before:
             logger.info("running on %s", segmenter.description)
         for camera in self._cameras:
             if "queries" in own[camera.name]:
