@@ -1,11 +1,15 @@
 import json
+import resource
 import signal
+import subprocess
+import sys
 from html.parser import HTMLParser
 
 import cv2
 import numpy as np
 import pytest
-from bag_writer import camera_info, image, stamp, text, write_bag
+from bag_writer import camera_info, header, image, stamp, text, write_bag
+from namespaces import in_namespaces
 from PIL import Image
 from rosbags.highlevel import AnyReader
 
@@ -16,7 +20,7 @@ from sense_ros.camera.topics import Topics, find_topics
 from sense_ros.cli.main import main
 from sense_ros.files import read_yaml
 from sense_ros.inference import result as result_module
-from sense_ros.outputs.messages import FRAME_OUTPUTS, LEGEND_TYPES
+from sense_ros.outputs.messages import FRAME_OUTPUTS, LEGEND_TYPES, image_fields
 from sense_ros.replay.passes import Job
 from sense_ros.replay.replay import replay
 
@@ -133,9 +137,9 @@ def test_a_sweep_keeps_the_variant_closest_to_the_truth(tmp_path, pair, segmente
 def test_a_variant_that_cannot_run_costs_no_other(tmp_path, pair, segmenter):
     segmenter.configure(queries="floor")
     path = write_bag(tmp_path / "drive", stereo(pair, 0))
-    outcome = run(segmenter, path, tmp_path / "out", [{"max_range": 5}, {"max_range": 0}])
-    assert [done.title for done in outcome.passes] == ["max_range=0"]
-    assert "max_range=5 is left out" in Page(tmp_path / "out" / "report.html").text
+    outcome = run(segmenter, path, tmp_path / "out", [{"rectify": True}, {"rectify": False}])
+    assert [done.title for done in outcome.passes] == ["rectify=False"]
+    assert "rectify=True is left out" in Page(tmp_path / "out" / "report.html").text
 
 
 def test_stamps_that_never_pair_are_explained(tmp_path, pair, segmenter):
@@ -174,6 +178,70 @@ def test_ctrl_c_keeps_the_frames_that_are_done(tmp_path, public_data, monkeypatc
     assert main(["replay", str(public_data / "bags" / "ait_images"), "-q", "wall", *FAST]) == 130
     assert len(written(tmp_path / "ait_images_sense")["label"]) == 1
     assert "interrupted" in caplog.text
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_that_comes_twice_keeps_the_frames_that_are_done(tmp_path, pair, monkeypatch, number):
+    def terminating(*arguments, draw=result_module.draw_overlay):
+        for _ in range(2):
+            signal.raise_signal(number)
+        return draw(*arguments)
+
+    monkeypatch.setattr(result_module, "draw_overlay", terminating)
+    path, output = write_bag(tmp_path / "drive", [*stereo(pair, 0), *stereo(pair, 1)]), tmp_path / "out"
+    before = signal.signal(number, signal.SIG_DFL)
+    try:
+        assert main(["replay", str(path), "-o", str(output), "-q", "floor", *FAST]) == 128 + number
+    finally:
+        signal.signal(number, before)
+    assert len(written(output)["label"]) == 1 and "interrupted" in Page(output / "report.html").text
+
+
+@pytest.mark.parametrize("storage", ["mcap", "sqlite3"])
+def test_a_disk_that_fills_leaves_a_whole_bag_video_and_report(tmp_path, pair, storage):
+    path = write_bag(tmp_path / "drive", [*infos(pair[0].shape), *(one for n in range(60) for one in stereo(pair, n))])
+    (tmp_path / "disk").mkdir()
+    script = 'mount -t tmpfs -o size=8m none disk && "$@"; status=$?; cp -r disk/out .; exit $status'
+    command = [sys.executable, "-m", "sense_ros", "replay", path, "-o", "disk/out", "-q", "floor", *FAST]
+    command += ["--resolution", "64", "--storage", storage]
+    done = subprocess.run(in_namespaces(script, *command), cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1 and "the disk is full" in done.stderr and "Traceback" not in done.stderr
+    frames = len(written(tmp_path / "out")["points"])
+    assert 1 < frames < 60 and "the disk is full" in Page(tmp_path / "out" / "report.html").text
+    assert cv2.VideoCapture(str(tmp_path / "out" / "overlay.mp4")).get(cv2.CAP_PROP_FRAME_COUNT) == frames
+
+
+@pytest.mark.parametrize("storage", ["mcap", "sqlite3"])
+def test_a_write_that_fails_without_warning_keeps_the_frames_before_it(tmp_path, pair, segmenter, storage):
+    segmenter.configure(queries="floor", resolution=64)
+    path = write_bag(tmp_path / "drive", [*infos(pair[0].shape), *(one for n in range(60) for one in stereo(pair, n))])
+    (output := tmp_path / "out").mkdir()
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with open_bag(path) as bag:
+        job = Job(bag, find_topics(bag.types, Topics(), [segmenter.settings]), storage=storage)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (3 << 20, limits[1]))
+        try:
+            outcome = replay(job, segmenter, [{}], output)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert "writing failed" in outcome.disk_fault and "cut short" in Page(output / "report.html").text
+    with open_bag(output / "bag") as bag:
+        assert 1 < len([bag.message(record) for record in bag.records(["/sense/points"])]) < 60
+
+
+@pytest.mark.parametrize(
+    ("right_view", "right_info", "shrink"), [(True, True, 1), (False, True, 1), (True, False, 1), (False, False, 5)]
+)
+def test_a_recorded_disparity_gives_3d(tmp_path, pair, segmenter, right_view, right_info, shrink):
+    segmenter.configure(queries="floor", matcher="disparity")
+    pair = [np.ascontiguousarray(view[:, :185]) for view in pair]
+    values = np.full(pair[0].shape[:2], 20 / shrink, np.float32)[::shrink, ::shrink].copy()
+    fields = {"header": header(stamp(0)), "image": image_fields(values, "32FC1", header(stamp(0)))}
+    disparity = "/disparity", stamp(0), "stereo_msgs/msg/DisparityImage", {**fields, "f": 250 / shrink, "t": 0.2}
+    entries = [*stereo(pair, 0)[: 1 + right_view], *infos(pair[0].shape)[: 1 + right_info], disparity]
+    assert not run(segmenter, write_bag(tmp_path / "drive", entries), tmp_path / "out").notices
+    (cloud,) = written(tmp_path / "out")["points"]
+    assert np.allclose(cloud.data.view("<f4").reshape(-1, 5)[:, 2], 2.5)
 
 
 def test_with_a_latency_the_bag_and_the_scores_are_of_what_a_robot_would_have_held(tmp_path, motorcycle, segmenter):

@@ -1,5 +1,6 @@
 """A camera's messages, put together into frames. The node, replay and doctor all feed this one."""
 
+import math
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -39,10 +40,15 @@ class Shot:
         left, *right = decode_images(*self.views, least_bits=self.bits)
         depth = None if self.depth is None else decode_depth(self.depth)
         disparity = None if self.disparity is None else decode_disparity(self.disparity)
-        if disparity is not None and self.calibration and self.calibration.size:
+        calibration = self.calibration
+        if disparity is not None and calibration and calibration.fx:
+            scale = disparity.shape[1] / (calibration.size[0] if calibration.size else left.shape[1])
             # The message has the cx offset taken off; a frame holds the plain shift between the views.
-            disparity += self.calibration.cx_offset * disparity.shape[1] / self.calibration.size[0]
-        return Frame(left, right[0] if right else None, disparity, depth, self.calibration)
+            disparity += calibration.cx_offset * scale
+            # It promises depth = f * t / d, which gives the baseline where the right CameraInfo does not.
+            if not calibration.baseline and 0 < (product := self.disparity.f * self.disparity.t) < math.inf:
+                calibration = replace(calibration, baseline=product / (calibration.fx * scale))
+        return Frame(left, right[0] if right else None, disparity, depth, calibration)
 
 
 class Assembler:

@@ -94,7 +94,7 @@ def with_companions(types: Mapping[str, str], given: Topics, variants: Sequence[
         found[role] = found.get(role) or _only(candidates, role)
     offered = {role: topic for role, topic in {**found, **given.used}.items() if topic != NONE}
     topics = Topics(**offered).read_by(*variants)
-    # A disparity needs the right camera's CameraInfo too, for the baseline.
+    # A disparity's baseline is the right CameraInfo's, if there is one.
     right = topics.right or (next(_other_sides(left), "") if topics.disparity else "")
     sides = {"left_info": given.left, "right_info": right}
     return replace(topics, **{role: getattr(given, role) or _info_of(image, types) for role, image in sides.items()})

@@ -93,11 +93,12 @@ def run(arguments: argparse.Namespace) -> int:
             bag, topics, truth, calibration, arguments.sync_tolerance, arguments.storage, outputs, arguments.latency
         )
         segmenter = Segmenter(**{**given, **variants[0]})
-        with _stop_on_interrupt() as stop:
+        with _stop_on_signals() as (stop, heard):
             outcome = replay(job, segmenter, variants, output, stop)
     _print_outcome(outcome)
-    print(f"report: {output / REPORT}")
-    return 130 if outcome.interrupted else 1 if outcome.failures else 0
+    if (output / REPORT).exists():
+        print(f"report: {output / REPORT}")
+    return 128 + heard[0] if outcome.interrupted else 1 if outcome.failures or outcome.disk_fault else 0
 
 
 def _check_flags(arguments: argparse.Namespace) -> None:
@@ -133,19 +134,25 @@ def _topics(arguments: argparse.Namespace, bag: Bag, variants: list[Settings], t
 
 
 @contextmanager
-def _stop_on_interrupt() -> Iterator[Event]:
-    """The first Ctrl-C ends the replay after the current frame, so that its files are whole. The second aborts."""
-    stop = Event()
+def _stop_on_signals() -> Iterator[tuple[Event, list[int]]]:
+    """A signal ends the replay after the current frame, so that its files are whole. A second Ctrl-C aborts."""
+    stop, heard = Event(), []
 
-    def interrupt(*_: object) -> None:
-        stop.set()
-        signal.signal(signal.SIGINT, before)
+    def interrupt(number: int, _: object) -> None:
+        heard.append(number)
+        if len(heard) == 1:
+            stop.set()
+        if number == signal.SIGINT:
+            signal.signal(number, before[signal.SIGINT])
 
-    before = signal.signal(signal.SIGINT, interrupt)
+    under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    numbers = (signal.SIGINT, signal.SIGTERM, *([] if under_nohup else [signal.SIGHUP]))
+    before = {number: signal.signal(number, interrupt) for number in numbers}
     try:
-        yield stop
+        yield stop, heard
     finally:
-        signal.signal(signal.SIGINT, before)
+        for number, handler in before.items():
+            signal.signal(number, handler)
 
 
 def _print_outcome(outcome: Outcome) -> None:

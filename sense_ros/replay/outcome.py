@@ -9,8 +9,9 @@ from sense_ros.replay.passes import Job, Pass
 class Outcome:
     job: Job
     passes: list[Pass] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)  # variants that could not run
+    failures: list[str] = field(default_factory=list)  # variants that could not run, and files that were not written
     interrupted: bool = False
+    disk_fault: str = ""
 
     @property
     def best(self) -> Pass:
@@ -22,8 +23,8 @@ class Outcome:
         """What a reader should know before trusting the figures, one line each."""
         best = self.best
         notices = [*self.job.bag.damage, *self.failures]
-        if self.interrupted:
-            notices.append("the replay was interrupted; only what had been done is here")
+        if self.interrupted or self.disk_fault:
+            notices.append(f"{self.disk_fault or 'the replay was interrupted'}; only what had been done is here")
         elif any(best.shots.unpaired.values()):
             counts = (f"{count:,} on {topic}" for topic, count in best.shots.unpaired.items())
             notices.append(f"unpaired messages: {' and '.join(counts)}")

@@ -48,6 +48,7 @@ class Pass:
     summary: Summary
     shots: Shots
     scorer: Scorer | None
+    disk_fault: str  # why it ended early
 
     @property
     def miou(self) -> float | None:
@@ -95,7 +96,7 @@ def run_pass(job: Job, segmenter: Segmenter, title: str, folder: Path, stop: Eve
                 summary.complain(f"{outcome}: {error}")
 
         for role, time, item in shots:
-            if stop.is_set():
+            if stop.is_set() or (role == "shot" and not recording.takes_another_frame()):
                 break
             if role == "shot" and not stream.vocabulary:
                 summary.complain("frame skipped: the recorded query was empty")
@@ -105,7 +106,7 @@ def run_pass(job: Job, segmenter: Segmenter, title: str, folder: Path, stop: Eve
                 attempt("recorded query refused", stream.look_for, item.data)
             elif scorer:
                 attempt("not scored", scorer.add_message, item)
-    return Pass(title, dict(segmenter.given), segmenter.description, summary, shots, scorer)
+    return Pass(title, dict(segmenter.given), segmenter.description, summary, shots, scorer, recording.fault)
 
 
 def _first_query(job: Job, segmenter: Segmenter) -> Vocabulary:

@@ -1,14 +1,16 @@
 """The output bag and the overlay video."""
 
 import os
+import sqlite3
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import cv2
 import numpy as np
 from rosbags import interfaces, rosbag2
 from rosbags.rosbag2.storage_mcap import McapWriter
+from rosbags.rosbag2.storage_sqlite3 import Sqlite3Writer
 
 from sense_ros.arrays import Rgb
 from sense_ros.camera.assembler import Shot
@@ -16,10 +18,12 @@ from sense_ros.camera.bag_salvage import zstd
 from sense_ros.inference.result import Result
 from sense_ros.outputs.bag_messages import bag_message, output_typestore
 from sense_ros.outputs.messages import LEGEND_TYPES, Fields, Legends, Output, header_of
+from sense_ros.replay.reserve import has_room, reserved
 
 BAG, VIDEO = "bag", "overlay.mp4"
 NODE = "/sense"
 LONGEST_VIDEO_SIDE = 1920
+_WRITE_ERRORS = (OSError, sqlite3.OperationalError)
 _NO_LIMIT = interfaces.QosTime(0, 0)
 _LATCHED = interfaces.Qos(
     history=interfaces.QosHistory.KEEP_LAST,
@@ -36,18 +40,27 @@ _LATCHED = interfaces.Qos(
 
 @contextmanager
 def record(folder: Path, storage: str, outputs: Collection[str], rate: float) -> Iterator["Recording"]:
+    """If the disk fills, what has been written stays, and the recording's `fault` says so."""
     # Version 8 holds QoS as text, as Humble reads it.
     writer = rosbag2.Writer(folder / BAG, version=8, storage_plugin=rosbag2.StoragePlugin[storage.upper()])
     if storage == "mcap":
         writer.set_compression(rosbag2.CompressionMode.STORAGE, rosbag2.CompressionFormat.ZSTD)
-    video = _Video(folder / VIDEO, rate)
+    recording = Recording(writer, outputs, _Video(folder / VIDEO, rate))
     try:
-        with writer:
-            if isinstance(writer.storage, McapWriter):
-                writer.storage.compressor = _compress
-            yield Recording(writer, outputs, video)
+        writer.open()
+    except _WRITE_ERRORS as error:
+        raise OSError(f"cannot write the bag: {_reason(error)}") from None
+    if isinstance(writer.storage, McapWriter):
+        writer.storage.compressor = _compress
+    try:
+        with reserved(folder):
+            yield recording
     finally:
-        video.close()
+        recording.close()
+
+
+def _reason(error: Exception) -> str:
+    return str(getattr(error, "strerror", None) or error)
 
 
 def _compress(chunk: bytes) -> bytes:
@@ -62,6 +75,33 @@ class Recording:
         self._writer, self._wanted, self.video = writer, outputs, video
         self._connections: dict[str, interfaces.Connection] = {}
         self._legends = Legends()
+        self.fault = ""  # why no more is written
+        self._messages = self._frame_bytes = self._most_frame_bytes = 0
+
+    def takes_another_frame(self) -> bool:
+        """Call it before each frame."""
+        self._most_frame_bytes, self._frame_bytes = max(self._most_frame_bytes, self._frame_bytes), 0
+        if isinstance(storage := self._writer.storage, Sqlite3Writer):
+            with self._writing():
+                storage.conn.commit()  # rosbags commits only at the end, so a failure would undo every frame
+        if self._messages and not has_room(self._writer.path, self._most_frame_bytes, self._messages):
+            self.fault = self.fault or "the disk is full"
+        return not self.fault
+
+    def close(self) -> None:
+        self.video.close()
+        if self._writer.storage:
+            with self._writing():
+                self._writer.close()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except _WRITE_ERRORS as error:
+            self.fault = f"writing failed ({_reason(error)}), so the bag is cut short and has no metadata.yaml"
+            with suppress(*_WRITE_ERRORS):
+                self._writer.abort()
 
     def add(self, outputs: Mapping[str, Output], shot: Shot, time: int, result: Result) -> None:
         if (legends := self._legends.due(result.vocabulary, result.settings.threshold, shot.index, shot)) is None:
@@ -74,15 +114,18 @@ class Recording:
                 self._write(name, output.type, fields, time)
 
     def _write(self, name: str, type_name: str, fields: Fields, time: int) -> None:
+        if self.fault:
+            return
         typestore = output_typestore()
-        if name not in self._connections:
-            qos = [_LATCHED] if name in LEGEND_TYPES else []
-            self._connections[name] = self._writer.add_connection(
-                f"{NODE}/{name}", type_name, typestore=typestore, offered_qos_profiles=qos
-            )
-        self._writer.write(
-            self._connections[name], time, typestore.serialize_cdr(bag_message(type_name, fields), type_name)
-        )
+        data = typestore.serialize_cdr(bag_message(type_name, fields), type_name)
+        self._messages, self._frame_bytes = self._messages + 1, self._frame_bytes + len(data)
+        with self._writing():
+            if name not in self._connections:
+                qos = [_LATCHED] if name in LEGEND_TYPES else []
+                self._connections[name] = self._writer.add_connection(
+                    f"{NODE}/{name}", type_name, typestore=typestore, offered_qos_profiles=qos
+                )
+            self._writer.write(self._connections[name], time, data)
 
 
 class _Video:

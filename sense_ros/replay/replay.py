@@ -21,7 +21,7 @@ REPORT, PARAMETERS = "report.html", "params.yaml"
 def replay(
     job: Job, segmenter: Segmenter, variants: Sequence[Mapping[str, Any]], output: Path, stop: Event | None = None
 ) -> Outcome:
-    """Write into the empty folder `output`. Once `stop` is set, what has been done so far is written."""
+    """Write into the empty folder `output`. Once `stop` is set or the disk is full, what is done is kept."""
     stop, outcome = stop or Event(), Outcome(job)
     with TemporaryDirectory(prefix=".partial-", dir=output) as scratch:
         best, current = Path(scratch, "best"), Path(scratch, "current")
@@ -30,30 +30,35 @@ def replay(
             try:
                 segmenter.configure(**variant)
                 done = run_pass(job, segmenter, title, current, stop)
+                outcome.disk_fault = done.disk_fault
                 _check_not_empty(job, done, stop)
-            except SenseError as error:
+            except (SenseError, OSError) as error:
                 if len(variants) == 1:
                     raise
                 outcome.failures.append(f"{title} is left out: {error}")
             else:
-                if stop.is_set() and outcome.passes:
+                if (stop.is_set() or outcome.disk_fault) and outcome.passes:
                     break  # half a pass does not compare with whole ones
                 outcome.passes.append(done)
                 if outcome.best is done:
                     shutil.rmtree(best, ignore_errors=True)
                     current.rename(best)
             shutil.rmtree(current, ignore_errors=True)
-            if stop.is_set():
+            if stop.is_set() or outcome.disk_fault:
                 break
         if not outcome.passes:
             raise SenseError(outcome.failures[0])
         outcome.interrupted = stop.is_set()
         for path in list(best.iterdir()):
             path.rename(output / path.name)
-    write_text(output / PARAMETERS, parameter_file(outcome.best.given, job.tolerance))
+    texts = {PARAMETERS: parameter_file(outcome.best.given, job.tolerance), REPORT: render_report(outcome)}
     for number, done in enumerate(outcome.passes if len(variants) > 1 else (), 1):
-        write_text(output / "sweep" / f"{number}.yaml", parameter_file(done.given, job.tolerance))
-    write_text(output / REPORT, render_report(outcome))
+        texts[f"sweep/{number}.yaml"] = parameter_file(done.given, job.tolerance)
+    for name, text in texts.items():
+        try:
+            write_text(output / name, text)
+        except OSError as error:
+            outcome.failures.append(f"{name} could not be written: {error.strerror}")
     return outcome
 
 
@@ -62,6 +67,8 @@ def _check_not_empty(job: Job, done: Pass, stop: Event) -> None:
         return
     if stop.is_set():
         raise SenseError("interrupted before the first frame")
+    if done.disk_fault:
+        raise SenseError(f"no frame is kept: {done.disk_fault}")
     if done.summary.frames and not done.summary.problems:
         raise SenseError(f"the bag ends before the first answer, at a latency of {job.latency} s")
     if not all(pairer.paired for pairer in done.shots.assembler.pairers.values()) and not done.summary.problems:
