@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL.ImageFile import ImageFile
 
 _SAMPLES = 20_000
 _STRAY_SHARE = 0.001  # of the pixels, which may be hot
@@ -43,7 +43,7 @@ def in_8_bits(views: Sequence[NDArray[Any]], least_bits: int = 8) -> list[NDArra
     return [view if view.itemsize == 1 else (view >> shift).clip(0, 255).astype(np.uint8) for view in views]
 
 
-def is_deep(image: Image.Image) -> bool:
+def is_deep(image: ImageFile) -> bool:
     """By its header. Pillow's mode does not tell, as it would keep only the upper byte of a colour."""
     if image.format == "TIFF":
         return bool(np.max(image.getexif().get(258, 8)) > 8)  # BitsPerSample

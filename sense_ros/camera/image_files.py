@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps
+from PIL.ImageFile import ImageFile
 
 from sense_ros.arrays import Floats, Ids, Rgb
 from sense_ros.camera.bit_depth import in_8_bits, is_deep
@@ -65,7 +66,7 @@ def measurements_size(path: Path) -> tuple[int, int]:
 
 
 @contextmanager
-def _opened(path: Path | str) -> Iterator[Image.Image]:
+def _opened(path: Path | str) -> Iterator[ImageFile]:
     try:
         with Image.open(path) as image:
             check_image_size(image.height, image.width)

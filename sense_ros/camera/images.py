@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from PIL.ImageFile import ImageFile
 
 from sense_ros.arrays import Floats, Rgb
 from sense_ros.camera.bit_depth import in_8_bits, is_deep
@@ -170,7 +171,7 @@ def _unpack(data: NDArray[Any], description: str) -> NDArray[Any]:
     return pixels
 
 
-def _header(data: NDArray[Any], description: str) -> Image.Image:
+def _header(data: NDArray[Any], description: str) -> ImageFile:
     try:
         return Image.open(io.BytesIO(data.data), formats=("JPEG", "PNG", "TIFF"))
     except Image.DecompressionBombError:
