@@ -21,6 +21,9 @@ def test_new_weights_at_the_same_path(tmp_path, motorcycle):
     segmenter.configure(threshold=0.4)
     with pytest.raises(SenseError, match="not a readable"):
         segmenter.configure(weights=path)
+    path.unlink()
+    with pytest.raises(SenseError, match="does not exist"):
+        segmenter.configure(weights=path)
     assert np.array_equal(segmenter.segment(motorcycle[0]).confidence, before)
 
     with torch.no_grad():

@@ -54,9 +54,9 @@ class Setup:
         """On the same network, whatever precision a preset among `overrides` has. `rig` is kept if it still fits."""
         given = {**self.given, **overrides, "precision": self.settings.precision}
         settings = _runnable(given)
-        rigs = [self.rig, *_current([rig], settings.matcher_model)]
-        if "matcher_model" in overrides:
-            rigs = _current(rigs, settings.matcher_model)
+        rigs, file = [self.rig, rig], settings.matcher_model
+        if fingerprint(file):  # one that is gone leaves what was loaded
+            rigs = _current(rigs, file) if "matcher_model" in overrides else [self.rig, *_current([rig], file)]
         return replace(self, given=given, settings=settings, rig=_rig(settings, self.network, rigs))
 
     def words(self, queries: Queries) -> Vocabulary:
@@ -113,9 +113,9 @@ def _agree(one: Schema, other: Schema, group: type[Schema]) -> bool:
 
 
 def _current(known: list[Loaded], file: str) -> list[Loaded]:
-    """Those whose file has not been written since. One that is gone leaves what was loaded."""
+    """Those whose file has not been written since."""
     now = fingerprint(file)
-    return [one for one in known if not now or _loaded_from.get(one, now) == now]
+    return [one for one in known if _loaded_from.get(one, now) == now]
 
 
 def _load(make: Callable[[], Loaded], file: str) -> Loaded:
