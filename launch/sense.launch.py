@@ -4,9 +4,10 @@ Imports nothing of sense_ros, because launch runs in the system's Python and the
 """
 
 import inspect
+import os
 import re
+import shutil
 import tempfile
-from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
 import yaml
@@ -39,6 +40,8 @@ TOPICS = {
 }
 SHOWN = ("live/overlay", "live/points", "markers")
 SWITCH = ["true", "false", "True", "False"]
+PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+PROFILES_IN_FOLDER = ("DEFAULT_FASTRTPS_PROFILES.xml", "DEFAULT_FASTDDS_PROFILES.xml")
 
 
 def generate_launch_description():
@@ -54,7 +57,7 @@ def generate_launch_description():
             argument("devlmatch", "Run devlmatch_node beside it.", "false", SWITCH),
             argument("rviz", "Open rviz on the outputs.", "false", SWITCH),
             argument("fixed_frame", "rviz's fixed frame; by default the camera's, or base_link."),
-            argument("shared_memory", "Use config/fastdds.xml.", "false", SWITCH),
+            argument("shared_memory", "Use config/fastdds.xml, unless DDS is set up otherwise.", "true", SWITCH),
             *(argument(name, f"The node's parameter; by default {value!r}.") for name, value in PARAMETERS.items()),
             OpaqueFunction(function=processes),
         ]
@@ -124,8 +127,9 @@ def processes(context):
     # Never left open, or the arguments would go under /** and on Humble lose to a file that names the node.
     namespace = given.get("namespace") or given.get("ros_namespace", "/")
     model = "devlmatch" if given.get("model", "").strip().lower() == "devlmatch" else "sense"
-    ours = str(PurePosixPath("/", namespace, model))
-    for_us = [values for section, values in sections(in_file) if fnmatchcase(ours, section.replace("/**", "*"))]
+    models = [model, *(["devlmatch"] if is_on["devlmatch"] and model == "sense" else [])]
+    addressed = addressed_sections(in_file, namespace, models)
+    for_us = addressed[model]
     cameras = camera_names(next((one["cameras"] for one in (given, *for_us[::-1]) if one.get("cameras")), ""), given)
     remappings = []
     for camera in cameras:
@@ -140,11 +144,12 @@ def processes(context):
         if name in PARAMETERS or (name.partition(".")[0] in cameras and name.partition(".")[2] in PARAMETERS)
     }
     sim_time = {"use_sim_time": True} if is_on["use_sim_time"] or "bag" in files else {}
-    profile = {f"{name}_DEFAULT_PROFILES_FILE": str(CONFIG / "fastdds.xml") for name in ("FASTRTPS", "FASTDDS")}
-    shared = {"additional_env": profile if is_on["shared_memory"] else {}, "output": "screen"}
+    senders = len(models) + is_on["rviz"] + ("bag" in files)
+    shared = {"additional_env": dds_environment(senders) if is_on["shared_memory"] else {}, "output": "screen"}
 
     def node(model, own):
-        from_file = [without(own, in_file)] if in_file else []
+        is_the_others = any(addressed.values()) and not addressed[model]
+        from_file = [without(own, in_file)] if in_file and not is_the_others else []
         return Node(
             package="sense_ros",
             executable=f"{model}_node",
@@ -155,11 +160,8 @@ def processes(context):
             **shared,
         )
 
-    if in_file and not for_us:
-        # No error, as a parent launch file passes its own params_file down.
-        get_logger("sense_ros").warning(f"params_file has no effect: it has no ros__parameters under {ours} or /**")
     actions = [node(model, parameters)]
-    if is_on["devlmatch"] and model == "sense":
+    if len(models) > 1:
         for_both = {name: value for name, value in parameters.items() if name != "weights"}
         actions.append(node("devlmatch", for_both | {"model": "devlmatch"}))
     if is_on["rviz"]:
@@ -183,6 +185,59 @@ def processes(context):
     return actions
 
 
+def dds_environment(processes):
+    """Gives Fast DDS our profile, unless the user has set it up: their profile may be what closes the machine."""
+    if "fastrtps" not in (os.environ.get("RMW_IMPLEMENTATION") or "fastrtps"):
+        return {}
+    path, log = CONFIG / "fastdds.xml", get_logger("sense_ros")
+    own = [name for name in (*PROFILE_VARIABLES, "FASTDDS_BUILTIN_TRANSPORTS") if os.environ.get(name)]
+    if os.environ.get("SKIP_DEFAULT_XML_FILE") != "1":
+        own += [name for name in PROFILES_IN_FOLDER if Path(name).exists()]
+    if own:
+        log.info(f"{own[0]} sets up Fast DDS, so the launch file adds no profile")
+        return {}
+    profile = path.read_text()
+    wanted = re.search(r"<segment_size>(\d+)", profile)[1]
+    # Fast DDS drops a segment that does not fit, as in Docker's 64 MB. Other processes need some room too.
+    room = shutil.disk_usage("/dev/shm").free * 2 // 3 // processes if Path("/dev/shm").is_dir() else 0
+    if room < int(wanted):
+        log.warning(f"/dev/shm has room for messages of {room / 1e6:.0f} MB only; larger ones may be lost")
+        if room < 1e6:
+            return {}
+        with tempfile.NamedTemporaryFile("w", prefix="fastdds_", suffix=".xml", delete=False) as copy:
+            copy.write(profile.replace(wanted, str(room)))
+        path = copy.name
+    return dict.fromkeys(PROFILE_VARIABLES, str(path))
+
+
+def addressed_sections(content, namespace, models):
+    """What a parameter file has for each node. The rule is that of sense_ros/nodes/parameter_files.py."""
+    names, found = {model: str(PurePosixPath("/", namespace, model)) for model in models}, list(sections(content))
+    addressed = {model: [values for key, values in found if matches(key, name)] for model, name in names.items()}
+    if content and not any(addressed.values()):
+        ours = names[models[0]]
+        for key in (key for key, values in found if looks_like_ours(key, values)):
+            raise ValueError(
+                f"params_file has its parameters under {key}, but the node is {ours}: change that key to {ours} or /**"
+            )
+        # No error, as a parent launch file passes its own params_file down.
+        get_logger("sense_ros").warning(f"params_file has no effect: it has no ros__parameters under {ours} or /**")
+    return addressed
+
+
+def matches(section, node_name):
+    return re.fullmatch(re.escape(section).replace(r"/\*\*", r"(/\w+)*").replace(r"/\*", r"/\w+"), node_name)
+
+
+def looks_like_ours(section, values):
+    of_a_camera = (
+        str(key).endswith(".queries") or (isinstance(own, dict) and "queries" in own) for key, own in values.items()
+    )
+    return (
+        section.endswith(("/sense", "/devlmatch")) or "queries" in values or ("cameras" in values and any(of_a_camera))
+    )
+
+
 def without(names, content):
     """A parameter file less `names`, since rcl keeps an earlier value if the later one has another type."""
 
@@ -204,9 +259,10 @@ def without(names, content):
 def sections(level, path=""):
     """Each node name of a parameter file, with its parameters."""
     for key, inner in level.items() if isinstance(level, dict) else ():
-        yield from (
-            [(path, inner or {})] if key == "ros__parameters" else sections(inner, f"{path}/{str(key).strip('/')}")
-        )
+        if key == "ros__parameters":
+            yield path, inner if isinstance(inner, dict) else {}
+        else:
+            yield from sections(inner, f"{path}/{str(key).strip('/')}")
 
 
 def existing(name, path):

@@ -1,20 +1,25 @@
 """The package as colcon installs it, and its launch file."""
 
 import os
+import re
 import runpy
 import signal
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 
 pytest.importorskip("rclpy")
 
+from namespaces import in_namespaces
 from rcl_interfaces.srv import GetParameters
-from ros_harness import LIGHT, RunningNode, Wire, new_namespace
+from ros_harness import LIGHT, RunningNode, Wire, new_namespace, next_stamp
 
+from sense_ros.camera.calibration import Calibration
 from sense_ros.camera.sample import CALIBRATION, sample_pair
 from sense_ros.nodes.client import camera_infos, image_message
 
@@ -30,6 +35,17 @@ service.include_launch_description(
     launch.LaunchDescription([launch.actions.IncludeLaunchDescription(source, launch_arguments=arguments)])
 )
 sys.exit(service.run())
+"""
+# As Nav2's layer subscribes.
+READER = """
+import sys, rclpy, rclpy.qos, sensor_msgs.msg
+rclpy.init()
+node, sizes = rclpy.create_node("layer"), []
+qos = rclpy.qos.qos_profile_sensor_data
+node.create_subscription(sensor_msgs.msg.PointCloud2, sys.argv[1], lambda raw: sizes.append(len(raw)), qos, raw=True)
+while len(sizes) < 3:
+    rclpy.spin_once(node)
+assert min(sizes) > 2208 * 1242 * 20
 """
 
 
@@ -161,17 +177,104 @@ def test_a_parameter_without_a_value_keeps_its_default(launch_file, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("section", "applies"),
-    [("/**", True), ("/**/sense", True), ("front/sense", True), ("/*/sense", True), ("sense", False), ("x", False)],
+    ("section", "values", "outcome"),
+    [
+        *((section, {"threshold": 0.3}, "applies") for section in ("/**", "/**/sense", "front/sense", "/*/sense")),
+        *((section, {"threshold": 0.3}, "refused") for section in ("sense", "/rear/sense", "/*/*/sense", "devlmatch")),
+        ("segmenter", {"queries": "road"}, "refused"),
+        ("segmenter", {"cameras": "a", "a": {"queries": "road"}}, "refused"),
+        ("controller_server", {"threshold": 0.3}, "ignored"),
+    ],
 )
-def test_a_file_for_another_node_is_pointed_out(launch_file, tmp_path, monkeypatch, section, applies):
+def test_launch_and_node_refuse_our_file_under_another_name_and_no_other(
+    launch_file, tmp_path, monkeypatch, section, values, outcome
+):
     from launch.logging import get_logger
+
+    from sense_ros.nodes.parameter_files import refuse_misaddressed_files
 
     warnings = []
     monkeypatch.setattr(get_logger("sense_ros"), "warning", warnings.append)
-    (path := tmp_path / "p.yaml").write_text(yaml.dump({section: {"ros__parameters": {"threshold": 0.3}}}))
-    actions_of(launch_file, params_file=str(path), namespace="front")
-    assert ["/front/sense" in warning for warning in warnings] == ([] if applies else [True])
+    (path := tmp_path / "p.yaml").write_text(yaml.dump({section: {"ros__parameters": values}}))
+    for check in (
+        lambda: actions_of(launch_file, params_file=str(path), namespace="front"),
+        lambda: refuse_misaddressed_files(["--ros-args", "--params-file", str(path)], "/front/sense"),
+    ):
+        with pytest.raises(ValueError, match="key to /front/sense") if outcome == "refused" else nullcontext():
+            check()
+    assert ["/front/sense" in warning for warning in warnings] == ([True] if outcome == "ignored" else [])
+
+
+@pytest.mark.parametrize("name", ["sense", "devlmatch"])
+def test_a_file_for_one_of_two_nodes_goes_to_that_one(launch_file, tmp_path, name):
+    (path := tmp_path / "p.yaml").write_text(yaml.dump({name: {"ros__parameters": {"queries": "road"}}}))
+    context, both = actions_of(launch_file, params_file=str(path), devlmatch="true")
+    for node in both:
+        node._perform_substitutions(context)
+        files = [Path(path).read_text() for path, _ in node._Node__expanded_parameter_arguments or ()]
+        assert any("road" in text for text in files) == (node.node_executable == f"{name}_node")
+
+
+@pytest.mark.parametrize(
+    ("variables", "arguments", "has_profile"),
+    [
+        ({}, {}, True),
+        ({"RMW_IMPLEMENTATION": "rmw_fastrtps_cpp", "ROS_LOCALHOST_ONLY": "1"}, {"shared_memory": "true"}, True),
+        ({}, {"shared_memory": "false"}, False),
+        ({"RMW_IMPLEMENTATION": "rmw_cyclonedds_cpp"}, {}, False),
+        ({"FASTRTPS_DEFAULT_PROFILES_FILE": "mine.xml"}, {"shared_memory": "true"}, False),
+        ({"FASTDDS_DEFAULT_PROFILES_FILE": "mine.xml"}, {}, False),
+        ({"FASTDDS_BUILTIN_TRANSPORTS": "UDPv4"}, {}, False),
+    ],
+)
+def test_the_profile_is_the_default_unless_dds_is_set_up(
+    launch_file, tmp_path, monkeypatch, variables, arguments, has_profile
+):
+    monkeypatch.delenv("FASTRTPS_DEFAULT_PROFILES_FILE")
+    monkeypatch.chdir(tmp_path)
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    assert bool(actions_of(launch_file, **arguments)[1][0].additional_env) == has_profile
+    (tmp_path / "DEFAULT_FASTRTPS_PROFILES.xml").touch()
+    assert not actions_of(launch_file, **arguments)[1][0].additional_env
+
+
+def test_the_segment_shrinks_to_fit_dockers_shared_memory(launch_file, monkeypatch):
+    monkeypatch.delenv("FASTRTPS_DEFAULT_PROFILES_FILE")
+    code = "import runpy, sys; print(open([*runpy.run_path(sys.argv[1])['dds_environment'](2).values()][0]).read())"
+    command = in_namespaces('mount -t tmpfs -o size=64m none /dev/shm && "$@"', sys.executable, "-c", code, launch_file)
+    said = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert "/dev/shm has room" in said and 20e6 < int(re.search(r"<segment_size>(\d+)", said)[1]) < 30e6
+
+
+def test_by_default_a_2k_cloud_reaches_a_best_effort_reader_on_the_default_transport(
+    launch_file, tmp_path, monkeypatch
+):
+    monkeypatch.delenv("FASTRTPS_DEFAULT_PROFILES_FILE")
+    namespace, (left, _), log = new_namespace(), sample_pair((2208, 1242)), tmp_path / "log"
+    arguments = {**LIGHT, "namespace": namespace, "queries": "floor", "resolution": 64, "matcher": "depth"}
+    command = [sys.executable, "-c", LAUNCH, launch_file, *(f"{name}:={value}" for name, value in arguments.items())]
+    # Fast DDS reads its profile once in a process, so the reader needs one of its own.
+    reading = [sys.executable, "-c", READER, f"{namespace}/sense/points"]
+    with (
+        log.open("w") as file,
+        subprocess.Popen(command, stdout=file, stderr=file, cwd=tmp_path) as process,
+        subprocess.Popen(reading) as reader,
+    ):
+        monkeypatch.setenv("FASTRTPS_DEFAULT_PROFILES_FILE", str(ROOT / "config" / "fastdds.xml"))
+        try:
+            with Wire(RunningNode(namespace, process, {}, log)) as wire:
+
+                def send():
+                    stamp = next_stamp()
+                    wire.send_calibration(Calibration(1000, 1104, 621, size=(2208, 1242)))
+                    wire.send("left/image_rect", image_message(left, stamp))
+                    wire.send("depth", image_message(np.full(left.shape[:2], 2000, np.uint16), stamp, "16UC1"))
+
+                wire.wait_for(lambda: reader.poll() == 0, "three clouds", repeat=send, period=2)
+        finally:
+            reader.kill()
+            process.send_signal(signal.SIGINT)
 
 
 def test_a_missing_file_stops_the_launch(launch_file):

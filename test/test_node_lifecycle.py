@@ -115,6 +115,13 @@ def test_a_bad_start_is_one_line_and_a_failure(parameters, cause):
         assert cause in node.log.splitlines()[-1] and "Traceback" not in node.log
 
 
+def test_our_parameter_file_under_another_name_stops_the_start(tmp_path):
+    (path := tmp_path / "p.yaml").write_text("sense:\n  ros__parameters:\n    queries: road\n")
+    command = [sys.executable, "-m", "sense_ros.nodes.main", "sense", "--ros-args", "-r", "__ns:=/front"]
+    node = subprocess.run([*command, "--params-file", path], capture_output=True, text=True, timeout=120)
+    assert node.returncode == 1 and "change that key to /front/sense" in node.stderr.splitlines()[-1]
+
+
 def test_the_demo_masks_the_motorcycle_with_a_query_latched_before_the_node_starts(tmp_path, monkeypatch):
     monkeypatch.delenv("FASTRTPS_DEFAULT_PROFILES_FILE")
     command = [sys.executable, "-m", "sense_ros", "demo", "--preset", "fast", "--threads", "1", "-o", tmp_path]

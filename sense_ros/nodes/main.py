@@ -14,6 +14,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from sense_ros.errors import SenseError
 from sense_ros.nodes.node import SegmentationNode
+from sense_ros.nodes.parameter_files import refuse_misaddressed_files
 from sense_ros.process import spare_full_collections, usable_cores
 
 logger = logging.getLogger("sense_ros")
@@ -63,6 +64,7 @@ def run_node(name: str) -> int:
     try:
         node = SegmentationNode(name)
         handler.target = node.get_logger()
+        refuse_misaddressed_files(sys.argv, node.get_fully_qualified_name())
         status = _spin(node, stopping)
         node.destroy_node()
     except SenseError as error:
