@@ -2,7 +2,10 @@
 
 import itertools
 import json
+import os
 import signal
+import subprocess
+import sys
 import time
 from dataclasses import replace
 
@@ -132,6 +135,54 @@ def test_qos_follows_a_camera_that_restarts_as_best_effort_and_back(wire):
             "a subscription that matches",
         )
         assert wire.segment(left, right, "label")[0].width == 2048
+
+
+def test_frames_that_are_lost_on_the_way_in_are_reported(wire, node):
+    # A driver on the default transport, whose segment is too small for every other frame.
+    driver = """
+import sys, time, numpy, rclpy, rclpy.qos, sensor_msgs.msg
+from sense_ros.nodes.client import image_message
+rclpy.init()
+node = rclpy.create_node("driver")
+publisher = node.create_publisher(sensor_msgs.msg.Image, sys.argv[1], rclpy.qos.qos_profile_sensor_data)
+while True:
+    for side in (32, 3000):
+        publisher.publish(image_message(numpy.zeros((side, side, 3), "uint8"), time.time_ns()))
+        time.sleep(0.1)
+"""
+    environment = {name: value for name, value in os.environ.items() if name != "FASTRTPS_DEFAULT_PROFILES_FILE"}
+    with subprocess.Popen([sys.executable, "-c", driver, f"{node.namespace}/{VIEWS[0]}"], env=environment) as process:
+        try:
+            status = wire.status(f"{VIEWS[0]} are lost on the way")
+        finally:
+            process.send_signal(signal.SIGINT)
+    assert status["level"] == 1 and int(status["messages_lost"]) > 0
+    wire.wait_for(lambda: "lost on the way" not in wire.status()["message"], "the warning's end")
+
+
+@pytest.mark.parametrize("qos", [BEST_EFFORT, QoSProfile(depth=5)])
+def test_what_was_sent_before_the_node_listened_is_not_lost(wire, qos):
+    wire.set(matcher="none")
+    wire.wait_for(lambda: not subscribers_of(wire, VIEWS[1]), "no subscriber on the right")
+    for topic in VIEWS:
+        wire.advertise(topic, Image, qos)
+    before = wire.status()["messages_lost"]
+    for _ in range(20):
+        wire.send(VIEWS[1], image_message(SMALL_RIGHT, next_stamp()))
+    wire.set(matcher="sgbm")
+    assert wire.segment(SMALL_LEFT, SMALL_RIGHT, "label")
+    assert wire.status()["messages_lost"] == before
+
+
+def test_a_16_bit_camera_keeps_its_scale_when_the_scene_darkens(wire):
+    wire.set(matcher="none", threshold=1)
+    grey = SMALL_LEFT[..., 1].astype(np.uint16)
+
+    def shown(shift):
+        (overlay,) = wire.answer(lambda at: wire.send(VIEWS[0], image_message(grey << shift, at, "mono16")), "overlay")
+        return pixels_of(overlay)[..., 0]
+
+    assert np.array_equal(shown(4), grey) and np.array_equal(shown(2), grey >> 2)
 
 
 def test_a_parameter_overrides_the_qos_and_the_mismatch_is_explained(wire):
@@ -395,6 +446,17 @@ def test_a_bad_parameter_is_refused_with_its_reason_and_the_old_value_stays(wire
     result = wire.try_to_set(**{name: value})
     assert not result.successful and cause in result.reason
     assert parameter(wire, name) == before
+
+
+def test_weights_that_have_changed_are_loaded_when_the_parameter_is_set_again(wire, node, tmp_path):
+    from sense_ros.models.loading import shipped_head
+
+    path, loads = tmp_path / "mine.safetensors", node.log.count("running on")
+    for _ in range(2):
+        path.write_bytes(shipped_head("sense").read_bytes())
+        wire.set(weights=str(path))
+        wire.set(weights=str(path))
+    assert node.log.count("running on") == loads + 2
 
 
 def test_every_parameter_is_described(wire):

@@ -17,6 +17,7 @@ from sense_ros.nodes.synchronizer import make_pairer
 from sense_ros.settings import Settings
 
 _DISCOVERY_SECONDS = 1.0  # by which one camera's publishers may appear apart
+_NOTABLE_LOSS = 0.05
 
 
 class CameraInput:
@@ -61,7 +62,7 @@ class CameraInput:
     def roles(self) -> list[str]:
         """Those in use, with the CameraInfo that 3D needs."""
         partners = list(self.assembler.pairers)
-        return ["left", *partners, "left_info", *(["right_info"] if {"right", "disparity"} & set(partners) else [])]
+        return ["left", *partners, "left_info", *(["right_info"] if partners == ["right"] else [])]
 
     def warnings(self, needs_3d: bool) -> Iterator[str]:
         now, silent = time.monotonic(), self._silent()
@@ -69,6 +70,12 @@ class CameraInput:
             outcome = "; running monocular" if self._lacks_partner and "left" not in silent else ""
             why = self.subscriptions[role].why_silent()
             yield f"nothing on {self.topics[role]} for {now - self._heard_at[role]:.0f} s: {why}{outcome}"
+        for role in self._heard_at:
+            if (share := self.subscriptions[role].lost_share) >= _NOTABLE_LOSS:
+                yield (
+                    f"{share:.0%} of the frames on {self.topics[role]} are lost on the way: "
+                    "make the driver reliable, or start it with config/fastdds.xml"
+                )
         if self._unpaired_since and now - self._unpaired_since > self._timeout and not silent:
             seen = self.assembler.why_unpaired(self.topics)
             yield f"no stamps pair: {seen}; synchronise the cameras or raise sync_tolerance"
@@ -81,6 +88,7 @@ class CameraInput:
         return {
             "inputs": ", ".join(self.topics[role] for role in ("left", *self.assembler.pairers)),
             "missing": ", ".join(self.topics[role] for role in (*self._silent(), *self._missing_infos())),
+            "messages_lost": sum(self.subscriptions[role].lost for role in self.topics if not role.endswith("_info")),
             "messages_unpaired": sum(sum(pairer.unpaired) for pairer in self.assembler.pairers.values()),
         }
 

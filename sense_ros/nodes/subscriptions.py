@@ -1,6 +1,8 @@
 """Subscriptions that follow what a topic's publishers offer. Call `refresh` a few times a second."""
 
 import importlib
+import time
+from collections import deque
 from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Any
@@ -12,6 +14,7 @@ from sensor_msgs.msg import CompressedImage, Image
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _COMPRESSED = "sensor_msgs/msg/CompressedImage"
 _EVENTS = importlib.import_module("rclpy.event_handler" if find_spec("rclpy.event_handler") else "rclpy.qos_event")
+_RECENT_SECONDS = 5.0
 
 
 class MatchedSubscription:
@@ -26,6 +29,8 @@ class MatchedSubscription:
         self._node, self._kind, self._name, self._callback, self._depth = node, kind, name, callback, depth
         self.last: Any = None
         self.last_at = self.count = 0  # when it came, by the node's clock, and how many have
+        self.lost = 0  # messages that were sent and never came
+        self._recent: deque[tuple[float, int, int]] = deque(maxlen=1000)  # when, how many came, how many were lost
         self._source = name
         self._subscription: Any = None
         self._shape: tuple[Any, str, Any] | None = None
@@ -73,14 +78,31 @@ class MatchedSubscription:
     def lossy(self) -> bool:
         return any(other.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for other in self.publishers)
 
+    @property
+    def lost_share(self) -> float:
+        """Of the messages of the last few seconds."""
+        recent = [counts for at, *counts in self._recent if time.monotonic() - at < _RECENT_SECONDS]
+        return sum(lost for _, lost in recent) / max(1, sum(map(sum, recent)))
+
+    def _lose(self, event: Any) -> None:
+        self.lost += event.total_count_change
+        self._recent.append((time.monotonic(), 0, event.total_count_change))
+
     def _take(self, message: Any) -> None:
+        self._recent.append((time.monotonic(), 1, 0))
         self.last, self.last_at, self.count = message, self._node.get_clock().now().nanoseconds, self.count + 1
         self._callback(message)
 
     def _subscribe(self, kind: Any, name: str, qos: QoSProfile) -> Any:
-        # rclpy's own warning of a QoS mismatch would be out of date by the next refresh.
-        quiet = _EVENTS.SubscriptionEventCallbacks(use_default_callbacks=False)
-        return self._node.create_subscription(kind, name, self._take, qos, event_callbacks=quiet)
+        def subscribe(on_loss: Callable[[Any], None] | None) -> Any:
+            # rclpy's own warning of a QoS mismatch would be out of date by the next refresh.
+            events = _EVENTS.SubscriptionEventCallbacks(message_lost=on_loss, use_default_callbacks=False)
+            return self._node.create_subscription(kind, name, self._take, qos, event_callbacks=events)
+
+        try:
+            return subscribe(self._lose)
+        except _EVENTS.UnsupportedEventTypeError:  # not every middleware counts them
+            return subscribe(None)
 
 
 class StateSubscription(MatchedSubscription):

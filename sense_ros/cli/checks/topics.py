@@ -56,9 +56,11 @@ def _check_topic(role: str, heard: MatchedSubscription) -> Iterator[Finding]:
     image = getattr(heard.last, "image", heard.last)
     encoding, qos = getattr(image, "encoding", None) or image.format, "best-effort" if heard.lossy else "reliable"
     yield Finding("ok", f"{heard.topic}: {heard.count} images of {width}x{height} {encoding}, {qos}")
+    fix = "make the driver reliable, or start it with FASTRTPS_DEFAULT_PROFILES_FILE set to config/fastdds.xml"
     if heard.lossy and len(image.data) > _DEFAULT_SEGMENT_BYTES:
-        fix = "make the driver reliable, or start it with FASTRTPS_DEFAULT_PROFILES_FILE set to config/fastdds.xml"
         yield Finding("warning", f"{heard.topic} is best-effort, which loses frames this large", fix)
+    if heard.lost:
+        yield Finding("warning", f"{heard.topic} lost {heard.lost} frames on the way", fix)
     if not stamp_of(heard.last):
         yield Finding("warning", f"{heard.topic} has no stamps", "have the driver fill header.stamp")
     elif (offset := abs(heard.last_at - stamp_of(heard.last)) / SECOND) > 1:
