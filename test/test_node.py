@@ -273,7 +273,7 @@ def test_encodings_padding_and_a_grey_right_view_give_the_same_labels(wire):
 
     label, disparity = wire.answer(send, "label", "disparity")
     assert (pixels_of(label) == pixels_of(plain)).mean() > 0.99
-    assert np.isfinite(decode_disparity(disparity)).mean() > 0.8
+    assert np.isfinite(decode_disparity(disparity)).mean() > 0.65  # occlusions and the left border are unknown
 
 
 @pytest.mark.parametrize("suffix", ["", "/compressed"])

@@ -152,8 +152,10 @@ def test_a_range_limits_the_labels(segmenter, motorcycle):
     result = segmenter.segment(motorcycle[0], None, QUERIES, depth=depth)
     assert result.mask[ENGINE].mean() > 0.9 and not result.mask[depth > 2].any()
     assert not result.confidence[depth > 2].any()
-    with pytest.raises(SenseError, match="need distances"):
-        segmenter.segment(*motorcycle[:2], QUERIES)
+    depth[depth > 2] = np.nan
+    unmeasured, uncalibrated = (segmenter.segment(motorcycle[0], None, QUERIES, depth=own) for own in (depth, None))
+    assert unmeasured.mask[np.isnan(depth)].mean() > 0.3 and unmeasured.warnings == ()
+    assert uncalibrated.mask.mean() > 0.3 and "need distances" in uncalibrated.warnings[0]
 
 
 def test_swapped_views_are_no_worse_than_monocular(segmenter, motorcycle):

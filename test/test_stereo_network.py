@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 import torch
+from stereo_scenes import KINDS, scene
 from torch.nn import functional
 
 from sense_ros.errors import SenseError
 from sense_ros.settings import Settings
+from sense_ros.stereo.resizing import resize_disparity
 from sense_ros.stereo.rig import Rig
 
 onnx = pytest.importorskip("onnx")
@@ -69,8 +71,10 @@ CONVENTIONS = {
 def test_each_convention_gets_the_pixels_it_expects(tmp_path, convention):
     function, shapes, options = CONVENTIONS[convention]
     left, right = (torch.tensor(rgb, dtype=torch.uint8).repeat(60, 100, 1) for rgb in ((204, 9, 30), (70, 9, 102)))
-    found = rig(export(tmp_path / "net.onnx", function, shapes, **options)).match(left, right).disparity
-    np.testing.assert_allclose(found, np.full((60, 100), 10 + 8 * 0.8 + 2 * 0.4), rtol=1e-4)
+    found = rig(export(tmp_path / "net.onnx", function, shapes, **options)).matcher(left, right, 20)
+    np.testing.assert_allclose(
+        resize_disparity(found, (60, 100)), np.full((60, 100), 10 + 8 * 0.8 + 2 * 0.4), rtol=1e-4
+    )
 
 
 @pytest.mark.parametrize(
@@ -83,6 +87,17 @@ def test_a_network_matches_a_real_pair(tmp_path, motorcycle, function, shapes, f
     path = export(tmp_path / "net.onnx", function, shapes, free=free)
     found = rig(path).match(torch.from_numpy(left), torch.from_numpy(right)).disparity.numpy()
     assert np.nanmedian(np.abs(found - truth)[np.isfinite(truth)]) < 2
+
+
+def test_a_networks_wrong_answers_are_not_published(tmp_path):
+    net, published, wrong = rig(export(tmp_path / "net.onnx", block_match, PAIR, free=True)), 0, 0
+    for seed, kind in enumerate(KINDS):
+        shot = scene(kind, seed)
+        found = net.match(torch.from_numpy(shot.left), torch.from_numpy(shot.right)).disparity.numpy()
+        step = found.shape[1] / 200  # this network answers in whole pixels
+        published += np.isfinite(found).sum()
+        wrong += (np.abs(shot.truth - found) > 0.25 * found + step).sum()
+    assert published > 2e5 and wrong < 0.01 * published
 
 
 def test_an_unusable_file_is_refused_at_once(tmp_path):

@@ -57,6 +57,23 @@ def test_a_small_thing_before_a_large_one_of_its_name_is_kept():
     assert [thing.center[2] for thing in found] == [3, 10]
 
 
+def test_a_thing_without_depth_does_not_take_that_of_the_ground_behind_its_rim():
+    (found,) = objects_in((np.s_[90:410, 190:410], 0, 20), (np.s_[100:400, 200:400], 0, np.nan))
+    assert found.distance is None
+
+
+def test_a_post_in_a_wide_mask_keeps_its_own_distance():
+    (found,) = objects_in(
+        (np.s_[50:400, 300:336], 0, 20), (np.s_[50:400, 308:328], 0, np.nan), (np.s_[50:400, 314:322], 0, 4)
+    )
+    assert found.center[2] == 4
+
+
+def test_gaps_in_the_depth_do_not_part_a_thing():
+    (found,) = objects_in((np.s_[100:300, 100:500], 0, np.linspace(5, 7, 400)), (np.s_[100:300, 250:330], 0, np.nan))
+    assert found.box == pytest.approx((100, 100, 500, 300), abs=3)
+
+
 def test_the_number_is_bounded_and_the_largest_stay():
     rows, columns = np.indices((480, 640))
     found = objects_in(((rows % 24 < 15) & (columns % 24 < 15), 0, 5), (np.s_[400:, 500:], 1, 9))

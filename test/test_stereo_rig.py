@@ -37,6 +37,12 @@ def share_right(found, truth):
     return np.mean(np.abs(np.asarray(found)[known] / truth[known] - 1) < 0.1)
 
 
+def published(found, truth):
+    """Of the pixels with a truth, the share that has a value, and of those, the share within 10%."""
+    both = np.isfinite(truth) & np.isfinite(np.asarray(found))
+    return both.sum() / np.isfinite(truth).sum(), share_right(found, np.where(both, truth, np.nan))
+
+
 def true_depth(disparity):
     return np.where(np.isfinite(disparity), 994.978 * 0.193001 / (disparity + 31.086), np.nan)
 
@@ -48,20 +54,22 @@ def read_pairs(left_folder, right_folder):
 
 
 @pytest.mark.parametrize("matcher", LOCAL_MATCHERS)
-def test_a_real_pair_is_matched_up_to_its_left_border(motorcycle, matcher):
+def test_a_real_pair_guides_up_to_its_left_border_but_guesses_are_not_published(motorcycle, matcher):
     left, right, truth = motorcycle
     found = match(left, right, matcher=matcher)
     assert found.disparity.dtype == torch.float32
-    assert share_right(found.disparity, truth) > 0.84
-    assert share_right(found.disparity[300:, :30], truth[300:, :30]) > 0.85
-    assert found.guide is found.disparity
+    assert share_right(found.guide, truth) > 0.84
+    assert share_right(found.guide[300:, :30], truth[300:, :30]) > 0.85
+    assert found.disparity[np.arange(741) < np.nan_to_num(truth, posinf=0) - 2].isnan().float().mean() > 0.99
     assert (found.right_usable, found.warnings, found.geometry.depth) == (True, (), None)
 
 
 def test_a_dim_grey_right_camera_matches_a_colour_left_one(motorcycle):
     left, right, truth = motorcycle
     grey = cv2.cvtColor(cv2.cvtColor(right, cv2.COLOR_RGB2GRAY) // 2, cv2.COLOR_GRAY2RGB)
-    assert share_right(match(left, grey).disparity, truth) > 0.84
+    found = match(left, grey)
+    assert share_right(found.guide, truth) > 0.84 and share_right(found.disparity, truth) > 0.7
+    assert found.warnings == ()
 
 
 @pytest.mark.parametrize("matcher", LOCAL_MATCHERS)
@@ -76,9 +84,9 @@ def test_max_disparity_sets_how_far_matches_are_sought(motorcycle, matcher):
 def test_a_blank_sky_gets_no_disparity(motorcycle, matcher):
     left, right = (view[:250].copy() for view in motorcycle[:2])
     left[:100] = right[:100] = (150, 190, 240)
-    disparity = match(left, right, matcher=matcher).disparity
-    assert disparity[:90].isnan().all()
-    assert disparity[120:].isnan().float().mean() < 0.1
+    found = match(left, right, matcher=matcher)
+    assert found.disparity[:90].isnan().all() and found.guide[:90].isnan().all()
+    assert found.guide[120:].isnan().float().mean() < 0.1
 
 
 @settings(max_examples=25)
@@ -151,7 +159,15 @@ def test_kitti_cars_are_placed_within_a_tenth(public_data):
         cars = (ids == 26) & (truth > 0)
         found.append(match(left, right, calibration=KITTI, preset="default").geometry.points[cars][:, 2])
         truths.append(KITTI.fx * KITTI.baseline * 256 / truth[cars])
-    assert share_right(np.concatenate(found), np.concatenate(truths)) >= 0.85
+    covered, right = published(np.concatenate(found), np.concatenate(truths))
+    assert covered >= 0.7 and right >= 0.9
+
+
+@pytest.mark.parametrize("matcher", LOCAL_MATCHERS)
+def test_the_published_points_of_a_real_pair_are_right_and_many(motorcycle, matcher):
+    found = match(*motorcycle[:2], calibration=MOTORCYCLE, preset="default", matcher=matcher)
+    covered, right = published(found.geometry.depth, true_depth(motorcycle[2]))
+    assert covered >= 0.75 and right >= 0.96
 
 
 def test_raw_pairs_are_reported_and_match_once_rectified(public_data):
@@ -182,9 +198,9 @@ def test_rectify_undoes_a_lens_and_a_tilt(motorcycle, model):
         cameras.append(Camera.of(p=p.flat, k=k.flat, r=r.flat, d=d, model=model, width=741, height=500))
     calibration = Calibration.from_cameras(*cameras)
     assert match(*raw).warnings == (UNRECTIFIED,)
-    assert share_right(match(*raw, calibration=calibration, rectify=True).disparity, truth) > 0.8
+    assert share_right(match(*raw, calibration=calibration, rectify=True).guide, truth) > 0.8
     halves = [cv2.resize(view, (370, 250), interpolation=cv2.INTER_AREA) for view in raw]
-    assert share_right(match(*halves, calibration=calibration, rectify=True).disparity, truth[::2, 1::2] / 2) > 0.75
+    assert share_right(match(*halves, calibration=calibration, rectify=True).guide, truth[::2, 1::2] / 2) > 0.75
 
 
 def test_rectify_says_what_it_lacks(motorcycle):
@@ -207,7 +223,8 @@ def test_depth_allows_for_different_principal_points(motorcycle, shift):
     calibration = replace(MOTORCYCLE, cx_offset=MOTORCYCLE.cx_offset - shift)
     found = match(left, np.roll(right, shift, axis=1), calibration=calibration)
     assert found.warnings == ()
-    assert share_right(found.geometry.depth[:, 170:650], true_depth(truth)[:, 170:650]) > 0.82
+    covered, right = published(found.geometry.depth[:, 170:650], true_depth(truth)[:, 170:650])
+    assert covered > 0.75 and right > 0.95
 
 
 def test_points_project_back_to_their_pixels(motorcycle):
@@ -247,6 +264,12 @@ def test_outside_disparity_wins_and_is_rescaled_without_blending_across_edges(mo
     assert (disparity[:10, :20].round() == 100).all()
     assert (disparity[:10, 20:].round() == 300).all()
     assert disparity[10:].isnan().all()
+
+
+def test_outside_disparity_keeps_far_points_where_the_right_cx_is_the_larger(motorcycle):
+    outside = np.array([[-21.086, -31.2, 0, -1]]).repeat(500, 0).repeat((186, 185, 185, 185), 1)
+    depth = match(motorcycle[0], disparity=outside, calibration=MOTORCYCLE).geometry.depth
+    assert depth[:, :186] == pytest.approx(19.2, abs=0.01) and np.isnan(depth[:, 186:]).all()
 
 
 def test_outside_depth_guides_with_or_without_a_rig(motorcycle):

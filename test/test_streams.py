@@ -225,12 +225,16 @@ def test_live_streams_take_turns_and_a_faulty_one_disturbs_none(light, monkeypat
             assert (camera.pace.keys[0].answer.label == light.segment(frame, None, word).label).mean() > 0.995
 
 
-def test_the_networks_error_is_raised_by_the_next_push_and_the_stream_lives_on(light):
-    with light.stream(max_range=5) as camera:
-        camera.push(view(0))
-        settle(camera)
-        camera.configure(max_range=0)
-        with pytest.raises(SenseError, match="need distances"):
+def test_the_networks_error_is_raised_by_the_next_push_and_the_stream_lives_on(light, monkeypatch):
+    def fail(*_):
+        raise SenseError("out of memory")
+
+    with light.stream() as camera:
+        with monkeypatch.context() as patch:
+            patch.setattr(light.setup.network, "decode", fail)
+            camera.push(view(0))
+            settle(camera)
+        with pytest.raises(SenseError, match="out of memory"):
             camera.push(view(0))
         settle(camera)
         assert camera.push(view(0)).mask.any()

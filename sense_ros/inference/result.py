@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from sense_ros.arrays import Floats, Ids, Mask, Rgb
-from sense_ros.errors import SenseError
 from sense_ros.inference.overlay import draw_overlay
 from sense_ros.lazy import lazy
 from sense_ros.queries import Vocabulary, no_label
@@ -14,6 +13,8 @@ from sense_ros.settings import LabelSettings
 from sense_ros.stereo.geometry import Geometry
 from sense_ros.stereo.objects import FoundObject, find_objects
 from sense_ros.stereo.sight import Sight
+
+NO_RANGE = "min_range and max_range remove nothing, as they need distances: a calibrated stereo pair, or depth"
 
 
 class Labels(NamedTuple):
@@ -92,7 +93,8 @@ class Result:
     @property
     def warnings(self) -> tuple[str, ...]:
         """What is wrong with the input or the rig, one line each."""
-        return self.sight.match.warnings
+        is_unbounded = (self.settings.min_range or self.settings.max_range) and self.geometry.depth is None
+        return self.sight.match.warnings + ((NO_RANGE,) if is_unbounded else ())
 
     @property
     def seconds(self) -> dict[str, float]:
@@ -101,8 +103,7 @@ class Result:
 
     @lazy
     def out_of_range(self) -> Mask | bool:
-        if not (self.settings.min_range or self.settings.max_range):
+        """Where something was measured to be so."""
+        if not (self.settings.min_range or self.settings.max_range) or (depth := self.geometry.depth) is None:
             return False
-        if (depth := self.geometry.depth) is None:
-            raise SenseError("min_range and max_range need distances: give a calibration with a stereo pair, or depth")
-        return ~((depth >= self.settings.min_range) & (depth <= (self.settings.max_range or np.inf)))
+        return (depth < self.settings.min_range) | (depth > (self.settings.max_range or np.inf))

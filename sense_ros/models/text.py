@@ -3,11 +3,13 @@
 import hashlib
 from collections import OrderedDict
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar
 
 import torch
 import torch.nn.functional as F
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
@@ -49,7 +51,10 @@ class TextEncoder(nn.Module):
     def stored(self, phrases: Sequence[str]) -> Tensor:
         """As `forward`, through the disk cache: for words that a later run will ask for again."""
         paths = {phrase: self.stored_path(phrase) for phrase in phrases}
-        found = {phrase: load_file(path)["embedding"] for phrase, path in paths.items() if path.exists()}
+        found = {}
+        for phrase, path in paths.items():
+            with suppress(OSError, SafetensorError):  # missing or damaged, so it is computed again
+                found[phrase] = load_file(path)["embedding"].clone()
         if missing := [phrase for phrase in paths if phrase not in found]:
             for phrase, embedding in zip(missing, self._computed(missing).cpu(), strict=True):
                 found[phrase] = embedding.clone()

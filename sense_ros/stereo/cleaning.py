@@ -4,6 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from sense_ros.stereo.planes import padded
+
 EDGE_STEP = 2  # between the neighbours that vote on the side of an edge
 EDGE_CONTRAST = 12  # grey levels over which a neighbour's vote falls to 1/e
 DENT_SIZE = 1 / 56  # of the width
@@ -39,9 +41,10 @@ def _fill_gaps(disparity: Tensor, reach: int) -> Tensor:
 
 def _snap_edges(disparity: Tensor, luma: Tensor) -> Tensor:
     """Matching windows fatten near things. Beside a jump, a pixel joins the side that looks like it."""
-    height, width = disparity.shape
-    padded = functional.pad(torch.stack([disparity, luma]), (EDGE_STEP,) * 4, mode="replicate")
-    around, looks = padded.unfold(1, height, EDGE_STEP).unfold(2, width, EDGE_STEP).flatten(1, 2)
+    (height, width), step = disparity.shape, EDGE_STEP
+    wide = padded(torch.stack([disparity, luma]), step, step)
+    places = ((0, step), (2 * step, step), (step, 0), (step, 2 * step), (step, step))
+    around, looks = torch.stack([wide[:, top : top + height, left : left + width] for top, left in places], 1)
     near, far = around.amax(0), around.amin(0)
     middle = (near + far) / 2
     votes = (looks - luma).abs_().div_(-EDGE_CONTRAST).exp_().mul_((around - middle).sign_()).sum(0)

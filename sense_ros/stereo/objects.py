@@ -13,6 +13,11 @@ MAX_OBJECTS = 100
 SAMPLES = 40_000  # most pixels looked at
 LEAST_SAMPLES = 12  # in an object
 DEPTH_JUMP = 0.05  # between neighbouring samples, as a share of their depth, parts two objects
+GAP_JUMP = 0.25  # the same across samples of unknown depth
+CORE = 0.6  # of the deepest way into a mask nearby
+# The least share of a surface that lies in its mask's core, and of a core that is measured.
+LEAST_IN_CORE, LEAST_MEASURED, LEAST_MEASURED_SLENDER = 0.1, 0.1, 0.45
+SLENDER = 5  # samples from its rim to its middle
 SPECK_SHARE = 0.1  # a part with less of a neighbour's area in square metres is no object
 FRAGMENT_SHARE = 0.25  # the most pixels of a part inside an object's outline, relative to the object's
 FRAGMENT_DEPTH = 1.6  # the most ratio of their depths
@@ -46,9 +51,10 @@ def find_objects(
     labelled = label < len(names)
     known = labelled & np.isfinite(points).all(-1) & (points[..., 2] > 0)
     blobs = _regions(label, np.where(labelled, np.float32(1), np.nan), labelled)
+    known &= _is_on_its_thing(label, blobs, labelled, np.where(known, points[..., 2], np.nan))
     kept: list[_Part] = []
-    for mask in _largest(_regions(label, np.where(known, points[..., 2], np.nan), known), known):
-        part = _Part(mask, blobs, points)
+    for mask in _largest(_regions(label, *_spread(blobs, known, points[..., 2])), known):
+        part = _Part(mask, blobs, points, known)
         if not any(part.is_fragment_of(larger) for larger in kept):
             kept.append(part)
     unplaced = _largest(blobs, labelled & ~np.isin(blobs, [part.blob for part in kept]))
@@ -59,8 +65,45 @@ def find_objects(
         right, bottom = min(width, (int(columns.max()) + 1) * step), min(height, (int(rows.max()) + 1) * step)
         box = int(columns.min()) * step, int(rows.min()) * step, right, bottom
         found = FoundObject(index, names[index], score, box)
-        objects.append(_placed(found, points[rows, columns], pose) if is_placed else found)
+        objects.append(_placed(found, points[rows, columns][known[rows, columns]], pose) if is_placed else found)
     return sorted(objects, key=lambda found: found.distance or math.inf)
+
+
+def _is_on_its_thing(label: Ids, blobs: Ids, labelled: Mask, depth: Floats) -> Mask:
+    """A mask spills onto the ground behind it, which is often easier to measure than the thing itself."""
+    known = np.isfinite(depth)
+    border = cv2.morphologyEx(label, cv2.MORPH_GRADIENT, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))) > 0
+    inward = 1 + cv2.distanceTransform((labelled & ~border).view(np.uint8), cv2.DIST_L1, 3).clip(max=label.size)
+    core = labelled & (inward >= CORE * cv2.dilate(inward * labelled, np.ones((9, 9), np.uint8)))
+    patches = np.where(known, _regions(label, depth, known), 0)
+    sizes, in_core = (np.bincount(patches[own], minlength=patches.max() + 1) for own in (known, known & core))
+    is_central = known & ((in_core >= LEAST_IN_CORE * sizes) & (sizes >= LEAST_SAMPLES // 2))[patches]
+    # A slender thing is mostly rim, and the ground shows through its mask wherever the mask strays.
+    widest, nearest = np.zeros(blobs.max() + 1), np.full(blobs.max() + 1, np.inf)
+    np.maximum.at(widest, blobs[labelled], inward[labelled])
+    np.minimum.at(nearest, blobs[is_central], depth[is_central])
+    is_slender = widest <= SLENDER
+    is_central &= ~is_slender[blobs] | (depth < FRAGMENT_DEPTH * nearest[blobs])
+    cores, measured, nearness = (
+        np.bincount(blobs[own], weights, blobs.max() + 1)
+        for own, weights in ((core, None), (core & is_central, None), (core & is_central, 1 / depth[core & is_central]))
+    )
+    # What stands before a thing's rim is kept, as it may be an obstacle.
+    is_before = depth * nearness[blobs] < measured[blobs]
+    return (measured > np.where(is_slender, LEAST_MEASURED_SLENDER, LEAST_MEASURED) * cores)[blobs] & (
+        is_central | is_before
+    )
+
+
+def _spread(blobs: Ids, known: Mask, depth: Floats) -> tuple[Floats, Mask, Floats]:
+    """Each pixel takes the depth of the nearest measured one of its blob, so that gaps do not part a thing."""
+    if not known.any():
+        return np.full_like(depth, np.nan), known, np.zeros_like(depth)
+    _, seeds = cv2.distanceTransformWithLabels((~known).view(np.uint8), cv2.DIST_L1, 3, labelType=cv2.DIST_LABEL_PIXEL)
+    nearest = np.asarray(seeds, np.intp) - 1
+    is_reached = blobs[known][nearest] == blobs
+    jumps = np.where(known, DEPTH_JUMP, GAP_JUMP)
+    return np.where(is_reached, depth[known][nearest], np.nan), is_reached, jumps
 
 
 def _largest(regions: Ids, counted: Mask) -> list[Mask]:
@@ -72,11 +115,11 @@ def _largest(regions: Ids, counted: Mask) -> list[Mask]:
 class _Part:
     """Connected pixels of one label with no jump in depth. A blob is the same, whatever the depth."""
 
-    def __init__(self, mask: Mask, blobs: Ids, points: Floats) -> None:
+    def __init__(self, mask: Mask, blobs: Ids, points: Floats, known: Mask) -> None:
         self.pixels = rows, columns = np.divmod(np.flatnonzero(mask), mask.shape[1])
         self.area, self.blob = len(rows), int(blobs[rows[0], columns[0]])
         self.low, self.high = np.array([rows.min(), columns.min()]), np.array([rows.max(), columns.max()])
-        self.depth = float(np.median(points[rows, columns, 2]))
+        self.depth = float(np.median(points[mask & known, 2]))
         self.thin = not cv2.erode(mask.view(np.uint8), np.ones((3, 3), np.uint8), borderValue=(0,)).any()
 
     def is_fragment_of(self, larger: "_Part") -> bool:
@@ -85,7 +128,7 @@ class _Part:
             return False
         # Something small well in front of a larger thing is an obstacle all the same.
         speck = self.area * self.depth**2 < SPECK_SHARE * larger.area * larger.depth**2
-        if self.thin or (speck and self.depth * FRAGMENT_DEPTH > larger.depth):
+        if (self.thin or speck) and self.depth * FRAGMENT_DEPTH > larger.depth:
             return True
         middle = (self.low + self.high) / 2
         inside = bool(((larger.low <= middle) & (middle <= larger.high)).all())
@@ -93,17 +136,18 @@ class _Part:
         return inside and close and self.area < FRAGMENT_SHARE * larger.area
 
 
-def _regions(label: Ids, depth: Floats, known: Mask) -> Ids:
+def _regions(label: Ids, depth: Floats, known: Mask, jumps: Floats | float = DEPTH_JUMP) -> Ids:
     """Connected components on a grid of twice the size, whose odd cells are the links between neighbours."""
 
-    def linked(ids: Ids, metres: Floats) -> Mask:
-        near = np.abs(metres[1:] - metres[:-1]) < DEPTH_JUMP * np.minimum(metres[1:], metres[:-1])
+    def linked(ids: Ids, metres: Floats, most: Floats) -> Mask:
+        near = np.abs(metres[1:] - metres[:-1]) < np.maximum(most[1:], most[:-1]) * np.minimum(metres[1:], metres[:-1])
         return near & (ids[1:] == ids[:-1])
 
+    jumps = np.broadcast_to(jumps, depth.shape)
     grid = np.zeros((2 * label.shape[0] - 1, 2 * label.shape[1] - 1), np.uint8)
     grid[::2, ::2] = known
-    grid[1::2, ::2] = linked(label, depth)
-    grid[::2, 1::2] = linked(label.T, depth.T).T
+    grid[1::2, ::2] = linked(label, depth, jumps)
+    grid[::2, 1::2] = linked(label.T, depth.T, jumps.T).T
     return cv2.connectedComponents(grid, connectivity=4)[1][::2, ::2]
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from sense_ros.arrays import Floats, Rgb, Shape
 from sense_ros.camera.calibration import Calibration
@@ -15,9 +16,10 @@ from sense_ros.stereo.matchers.base import Matcher
 from sense_ros.stereo.matchers.census import Census
 from sense_ros.stereo.matchers.network import OnnxMatcher
 from sense_ros.stereo.matchers.sgbm import Sgbm
+from sense_ros.stereo.measuring import Measurement, measure
 from sense_ros.stereo.pair_check import pair_fault
 from sense_ros.stereo.rectification import rectify
-from sense_ros.stereo.resizing import resize_disparity, resize_image, resize_map
+from sense_ros.stereo.resizing import resize_disparity, resize_map
 
 MATCHERS: dict[str, type[Matcher]] = {"sgbm": Sgbm, "census": Census, "onnx": OnnxMatcher}
 # The rig that turns depth into a guide where the real one is unknown: 70° wide, like most depth cameras.
@@ -29,8 +31,9 @@ NOMINAL_BASELINE = 0.1  # metres
 class Match:
     """The tensors are H×W float32 on the rig's device, NaN where unknown."""
 
-    disparity: Tensor | None = None  # the left column less the right one
-    guide: Tensor | None = None  # the disparity, or a nominal rig's where there is depth but no baseline
+    disparity: Tensor | None = None  # the left column less the right one, where that was measured
+    # For the masks alone: the disparity with its gaps guessed, or a nominal rig's where there is depth but no baseline.
+    guide: Tensor | None = None
     geometry: Geometry = field(default_factory=Geometry)
     warnings: tuple[str, ...] = ()
     right_usable: bool = False  # there is a right view, and it is not seen to be swapped or unrectified
@@ -66,22 +69,22 @@ class Rig:
         disparity: Floats | None = None,
         depth: Floats | None = None,
         calibration: Calibration | None = None,
+        fault: str = "",
     ) -> Match:
-        """`depth` in metres, or else `disparity` in its own pixels, takes the matcher's place."""
+        """`depth` in metres, or else `disparity` in its own pixels, replaces the matcher. `fault` is the pair's."""
         shape = (left.shape[0], left.shape[1])
         calibration, warnings = self._fitted(calibration, shape, needs_baseline=depth is None)
         outside = disparity is not None or depth is not None
-        found, fault = None, ""
-        if right is not None:
-            offset = round(np.clip(calibration.cx_offset, -shape[1], shape[1])) if calibration else 0
-            found, fault = self._match_pair(left, right, offset, None if outside else self.matcher)
-        usable = right is not None and not fault
-        faults: tuple[str, ...] = (fault,) if fault else ()
+        found = guide = None
+        warning = ""
+        if right is not None and not fault:
+            found, guide, fault, warning = self._match_pair(left, right, calibration, None if outside else self.matcher)
+        usable, faults = right is not None and not fault, tuple(filter(None, (fault, warning)))
         if not outside and self.settings.matcher in ("disparity", "depth"):
             faults += (f"the matcher is {self.settings.matcher}, but no {self.settings.matcher} came with the image",)
 
         if depth is not None:
-            metres = resize_map(self._upload(depth), shape)
+            metres = resize_map(self._upload(depth, 0), shape)
             geometry = Geometry(calibration, depth=metres)
             focal = geometry.focal or NOMINAL_FOCAL * shape[1]
             guide = focal * (geometry.baseline or NOMINAL_BASELINE) / metres
@@ -89,10 +92,10 @@ class Rig:
                 found = guide = guide + calibration.cx_offset
             return Match(found, guide, geometry, faults + warnings, usable)
         if disparity is not None:
-            found = resize_disparity(self._upload(disparity), shape)
+            found = guide = resize_disparity(self._outside(disparity, shape, calibration), shape)
         if found is None:
             return Match(geometry=Geometry(calibration), warnings=faults, right_usable=usable)
-        return Match(found, found, Geometry(calibration, found), faults + warnings, usable)
+        return Match(found, guide, Geometry(calibration, found), faults + warnings, usable)
 
     def _fitted(
         self, calibration: Calibration | None, shape: Shape, needs_baseline: bool
@@ -117,24 +120,31 @@ class Rig:
         return replace(fitted, baseline=0.0), warnings
 
     def _match_pair(
-        self, left: Tensor, right: Tensor, offset: int, matcher: Matcher | None
-    ) -> tuple[Tensor | None, str]:
-        """The disparity, or what is wrong with the pair."""
-        height, width = left.shape[:2]
+        self, left: Tensor, right: Tensor, calibration: Calibration | None, matcher: Matcher | None
+    ) -> Measurement:
+        # Where the two cx differ, infinity is not at disparity 0, but the check and the matchers take it to be.
+        width = left.shape[1]
+        offset = round(np.clip(calibration.cx_offset, 1 - width, width - 1)) if calibration else 0
         if offset:
-            # Where the two cx differ, infinity is not at disparity 0, but the check and the matchers take it to be.
-            right = right[:, (torch.arange(width, device=right.device) - offset).clamp_(0, width - 1)]
-        if matcher:
-            left, right = (resize_image(view, matcher.shape(height, width)) for view in (left, right))
-        fault = pair_fault(left, right, self.settings.max_disparity / width)
-        if fault or not matcher:
-            return None, fault
-        disparity = resize_disparity(matcher(left, right, matcher.reach(width, left.shape[1])), (height, width))
-        return (disparity + offset if offset else disparity), ""
+            columns = torch.arange(offset, width, device=left.device)
+            left, right = left[:, columns.clamp(min=0)], right[:, (columns - offset).clamp_(max=width - 1)]
+        if not matcher:
+            return Measurement(None, None, pair_fault(left, right, self.settings.max_disparity / width))
+        found = measure(left, right, matcher, calibration.fx * calibration.baseline if calibration else 0)
+        if not offset or found.measured is None or found.guessed is None:
+            return found
+        measured, guessed = functional.pad(torch.stack([found.measured, found.guessed]), (offset, 0), value=torch.nan)
+        return found._replace(measured=measured + offset, guessed=guessed + offset)
 
-    def _upload(self, values: Floats) -> Tensor:
+    def _outside(self, disparity: Floats, shape: Shape, calibration: Calibration | None) -> Tensor:
+        """Where the right cx is the larger, far points have a negative disparity. A plain 0 or -1 marks none."""
+        at_infinity = calibration.cx_offset * disparity.shape[1] / shape[1] if calibration else 0
+        uploaded = self._upload(disparity, min(at_infinity + 1e-3, 0))
+        return uploaded.masked_fill((uploaded == 0) | (uploaded == -1), torch.nan)
+
+    def _upload(self, values: Floats, least: float) -> Tensor:
         uploaded = torch.from_numpy(values.astype(np.float32, order="C")).to(self.device)
-        return uploaded.where((uploaded > 0) & (uploaded < torch.inf), torch.nan)
+        return uploaded.where((uploaded > least) & (uploaded < torch.inf), torch.nan)
 
 
 def _matcher(settings: RigSettings, device: torch.device) -> Matcher | None:

@@ -7,13 +7,15 @@ from torch import Tensor
 from sense_ros.arrays import Rgb
 from sense_ros.camera.frame import Frame
 from sense_ros.lazy import lazy
+from sense_ros.stereo.freezing import FreezeWatch
 from sense_ros.stereo.rig import Match, Rig
 
 
 class Sight:
-    def __init__(self, frame: Frame, rig: Rig) -> None:
+    def __init__(self, frame: Frame, rig: Rig, watch: FreezeWatch | None = None) -> None:
         self.frame, self._rig = frame, rig
         self.left, self.right = rig.prepare(frame.left, frame.right, frame.calibration)
+        self._fault = watch.fault(frame.left, frame.right) if watch and frame.right is not None else ""
 
     @lazy
     def uploaded(self) -> tuple[Tensor, Tensor | None]:
@@ -22,7 +24,9 @@ class Sight:
     @lazy
     def match(self) -> Match:
         with torch.inference_mode():
-            return self._rig.match(*self.uploaded, self.frame.disparity, self.frame.depth, self.frame.calibration)
+            return self._rig.match(
+                *self.uploaded, self.frame.disparity, self.frame.depth, self.frame.calibration, self._fault
+            )
 
     def _upload(self, image: Rgb) -> Tensor:
         # Pinned memory lets the copy to a GPU run while the host goes on.

@@ -130,7 +130,7 @@ def _stereo(sample: Sample, chance: float, with_right: bool) -> tuple[Rgb | None
     right, disparity = sample.right, sample.disparity
     if disparity is None and right is not None:
         rig = Rig(Settings.of({}), "cpu")
-        found = rig.match(torch.tensor(sample.left), torch.tensor(right)).disparity
+        found = rig.match(torch.tensor(sample.left), torch.tensor(right)).guide
         disparity = None if found is None else found.numpy()
     elif disparity is None and sample.depth is not None and np.isfinite(sample.depth).any():
         nearness = np.nan_to_num(1 / sample.depth)

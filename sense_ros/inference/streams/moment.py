@@ -12,6 +12,7 @@ from sense_ros.inference.result import Result
 from sense_ros.inference.setup import Setup
 from sense_ros.inference.streams.flow import Glance
 from sense_ros.lazy import lazy
+from sense_ros.stereo.freezing import FreezeWatch
 from sense_ros.stereo.sight import Sight
 
 
@@ -21,6 +22,7 @@ class Moment:
 
     decode: Callable[[], Frame]
     setup: Setup
+    watch: FreezeWatch
     stamp: float
     gap: float  # seconds since the frame before
     number: int
@@ -38,7 +40,7 @@ class Moment:
         started = time.monotonic()
         frame = self.decode()
         self.decoding_seconds = time.monotonic() - started
-        return Sight(frame, self.setup.rig)
+        return Sight(frame, self.setup.rig, self.watch)
 
     @lazy
     def glance(self) -> Glance:

@@ -19,6 +19,7 @@ from sense_ros.inference.streams.moment import Moment
 from sense_ros.inference.streams.pacing import Listener, LivePace, StampPace
 from sense_ros.queries import Queries, Vocabulary
 from sense_ros.settings import NetworkSettings, Settings
+from sense_ros.stereo.freezing import FreezeWatch
 
 if TYPE_CHECKING:
     from sense_ros.inference.segmenter import Segmenter
@@ -40,7 +41,7 @@ class Stream:
         self, segmenter: Segmenter, calibration: Calibration | None, latency: float | None, listener: Listener | None
     ) -> None:
         self.calibration, self.plan = calibration, Plan({}, None, segmenter.setup)
-        self._segmenter, self._carrier = segmenter, Carrier()
+        self._segmenter, self._carrier, self._watch = segmenter, Carrier(), FreezeWatch()
         self._faults: list[Exception] = []
         self._is_open, self._count, self._era, self._gap = True, 0, 0, 0.0
         self._last: tuple[float, Vocabulary] | None = None
@@ -114,7 +115,7 @@ class Stream:
             self._era += not 0 <= gap <= longest or setup.vocabulary != self._last[1]
             self._gap = gap
         self._last, self._count = (stamp, setup.vocabulary), self._count + 1
-        moment = Moment(decode, setup, stamp, self._gap, self._count, self._era, pose, source)
+        moment = Moment(decode, setup, self._watch, stamp, self._gap, self._count, self._era, pose, source)
         self.pace.offer(moment)
         return moment
 

@@ -7,8 +7,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from sense_ros.arrays import Shape
-from sense_ros.stereo.cleaning import clean
 from sense_ros.stereo.matchers.base import Matcher
+from sense_ros.stereo.planes import products
 from sense_ros.stereo.resizing import capped_shape, grey
 
 WINDOW = 5
@@ -32,7 +32,7 @@ class Census(Matcher):
         costs = _aggregate(_costs(bits[0], bits[1], reach), LEVELS)
         best = costs.argmin(0)
         disparity = best + _fraction(costs, best)
-        return clean(_despeckle(disparity.where(_consistent(costs, best), torch.nan)), luma[0], reach)
+        return _despeckle(disparity.where(_consistent(costs, best), torch.nan))
 
 
 def _census(luma: Tensor) -> Tensor:
@@ -43,15 +43,9 @@ def _census(luma: Tensor) -> Tensor:
 
 
 def _costs(left: Tensor, right: Tensor, reach: int) -> Tensor:
-    """The volume, disparity × H × W, as one matrix product: tiles of a left row against the right pixels in reach."""
-    height, width, _ = left.shape
-    spare = -width % reach
-    tiles = functional.pad(left, (0, 0, 0, spare)).unflatten(1, (-1, reach))
-    spans = functional.pad(right, (0, 0, reach - 1, spare)).unfold(1, 2 * reach - 1, reach)
-    # Pixel i of a tile meets its candidates in columns i to i + reach - 1: a diagonal band.
-    band = (tiles @ spans).flatten(2).unfold(2, reach, 2 * reach)
-    costs = 1 - band.permute(3, 0, 1, 2).reshape(reach, height, -1)[..., :width].flip(0)
-    columns = torch.arange(width, device=left.device)
+    """The volume, disparity × H × W."""
+    costs = 1 - products(left, right, reach).permute(2, 0, 1).contiguous()
+    columns = torch.arange(left.shape[1], device=left.device)
     return costs.masked_fill_(columns[:reach, None, None] > columns, UNSEEN_COST)
 
 

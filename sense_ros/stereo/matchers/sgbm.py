@@ -5,7 +5,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from sense_ros.stereo.cleaning import clean
 from sense_ros.stereo.matchers.base import Matcher
 
 BLOCK = 3
@@ -34,4 +33,4 @@ class Sgbm(Matcher):
         padded = [cv2.copyMakeBorder(view, 0, 0, count, 0, cv2.BORDER_REPLICATE) for view in views]
         disparity = matcher.compute(padded[0], padded[1])[:, count:] / np.float32(SUBPIXELS)
         disparity[(disparity < 0) | (disparity > reach - 1)] = np.nan
-        return clean(torch.from_numpy(disparity), torch.from_numpy(views[0]).float(), reach).to(self.device)
+        return torch.from_numpy(disparity).to(self.device)
