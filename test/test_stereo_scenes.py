@@ -56,6 +56,12 @@ def test_a_thing_is_measured_until_the_views_share_only_half(preset):
         assert np.mean(np.abs(ratio - 1) < 0.05) > 0.2 and np.mean(ratio > 2) < 0.02
 
 
+@pytest.mark.parametrize("seed", [103, 106, 118])
+def test_a_fence_is_not_given_the_distance_of_what_shows_through_it(seed):
+    shot = scene("repeating", seed)
+    assert np.mean(errors(shot, match(shot))[shot.subject] > 1.25) < 0.02
+
+
 @pytest.mark.parametrize(
     ("kind", "seed", "cause"),
     [

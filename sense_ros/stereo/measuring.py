@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from sense_ros.stereo.cleaning import clean
 from sense_ros.stereo.matchers.base import Matcher
@@ -45,7 +46,7 @@ def measure(left: Tensor, right: Tensor, matcher: Matcher, focal_baseline: float
     if matched[1] < min(shape[1], LEAST_CHECKED_WIDTH):
         views = [resize_image(view, capped_shape(*shape, LEAST_CHECKED_WIDTH)) for view in (left, right)]
     lumas, reach = grey(torch.stack(views)), matcher.reach(shape[1], views[0].shape[1])
-    size, survey = (lumas.shape[1], lumas.shape[2]), Survey(lumas)
+    size, survey = (lumas.shape[1], lumas.shape[2]), Survey(lumas, left)
     found = resize_disparity(found, size)
     beyond = resize_disparity(survey.between(reach / size[1], limit or 1), size)
     found = torch.where(beyond.isnan(), found, beyond)
@@ -58,7 +59,8 @@ def measure(left: Tensor, right: Tensor, matcher: Matcher, focal_baseline: float
     if shares.near < MISLEADING_NEAR and (fault := pair_fault(views[0], views[1], limit)):
         return Measurement(None, None, fault)
     nearest = focal_baseline / ((limit or survey.reach / survey.shape[1]) * shape[1])
-    return Measurement(resize_disparity(measured, shape), resize_disparity(guessed, shape), "", shares.warning(nearest))
+    guessed = functional.interpolate(guessed[None, None] * (shape[1] / size[1]), shape, mode="nearest-exact")[0, 0]
+    return Measurement(resize_disparity(measured, shape), guessed, "", shares.warning(nearest))
 
 
 class _Shares(NamedTuple):

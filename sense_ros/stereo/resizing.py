@@ -36,7 +36,7 @@ def resize_map(values: Tensor, shape: Shape) -> Tensor:
         return values
     nearest = functional.interpolate(values[None, None], shape, mode="nearest-exact")[0, 0]
     smooth = functional.interpolate(values[None, None], shape, mode="bilinear")[0, 0]
-    return smooth.where((smooth - nearest).abs_() < 0.02 * nearest.abs(), nearest)
+    return torch.where((smooth / nearest).sub_(1).abs_() < 0.02, smooth, nearest, out=nearest)
 
 
 def resize_disparity(disparity: Tensor, shape: Shape) -> Tensor:

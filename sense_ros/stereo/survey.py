@@ -15,12 +15,14 @@ WINDOW = 5, 7  # cells
 # Slopes in grey levels. Steeper ones count no more, so one edge does not speak for a whole window.
 STEEPEST, FLAT, TEXTURE = 6.0, 0.5, 2.5
 NEAR_LIKENESS, NEAR_LEAD, NEAR_COMPANY = 0.55, 0.05, 5
-PERIODS = range(3, 63)  # in quarters of a cell
+MOST_REPETITION, MOST_BAND_REPETITION = 0.6, 0.37
+BAND = 4  # rows
+PERIODS, FINE_PERIODS = range(3, 63), range(3, 15)  # in quarters of a cell
 
 
 class Survey:
-    def __init__(self, lumas: Tensor) -> None:
-        """`lumas` is the two views, 2×H×W."""
+    def __init__(self, lumas: Tensor, left: Tensor) -> None:
+        """`lumas` is the two views as they are checked, 2×H×W, and `left` is the left image as it came."""
         rows, columns = (side / CELL for side in lumas.shape[1:])
         scale = min(1, MOST_COLUMNS / columns, (MOST_CELLS / (rows * columns)) ** 0.5)
         self.shape = math.ceil(scale * rows), math.ceil(scale * columns)
@@ -30,7 +32,9 @@ class Survey:
         # Windows overlap so far that the costly steps can leave out every other row.
         self._likeness = products(self._windows[0, ::2], self._windows[1, ::2], self.reach)
         self.is_textured = has_texture(self.lumas[:1])[0]
-        self.repetition = self._all_rows(_repetition(lumas[:1], len(self._likeness), self.shape[1]))
+        # The green of some of its rows holds the patterns that are too fine for the lumas.
+        sharp = left[None, :: max(1, len(left) // self.shape[0]), :, 1].float()
+        self.repeats = self._all_rows(_repeats(lumas[:1], sharp, len(self._likeness), self.shape[1]))
 
     def between(self, least: float, most: float) -> Tensor:
         """The disparity in cells where it lies between these shares of the width, and NaN elsewhere."""
@@ -81,15 +85,24 @@ def _detail(lumas: Tensor, span: int) -> Tensor:
     return steps - mean_around(steps, 1, span)
 
 
-def _repetition(luma: Tensor, rows: int, columns: int) -> Tensor:
+def _repeats(luma: Tensor, sharp: Tensor, rows: int, columns: int) -> Tensor:
+    """What shows through a fence hides its pattern, but not from the strength of the slopes down a band of rows."""
+    found, bands = _repetition(luma, rows, columns, (3, 9), PERIODS) > MOST_REPETITION, math.ceil(rows / BAND)
+    for view, cells, span, periods in ((luma, columns, 25, PERIODS), (sharp, 2 * columns, 41, FINE_PERIODS)):
+        fence = _repetition(_limited_slopes(view).abs_(), bands, cells, (3, span), periods)
+        found |= functional.interpolate(fence[None, None], (rows, columns))[0, 0] > MOST_BAND_REPETITION
+    return found
+
+
+def _repetition(luma: Tensor, rows: int, columns: int, window: tuple[int, int], periods: range) -> Tensor:
     """How like each window is to another one nearby in its own rows. Fine patterns need finer steps than cells."""
     step = 4
     detail = _detail(shrunk(luma, (rows, step * columns)), 9)
     # Scaled to a mean square of one, so that a mean product is a correlation.
     energy = mean_around(detail.square().unflatten(2, (-1, step)).mean(3), 3, 5) + FLAT**2
     cells = detail.unflatten(2, (-1, step)) * energy.rsqrt_()[..., None]
-    ahead = functional.pad(cells[0].flatten(1), (0, PERIODS.stop))[:, PERIODS.start :].unfold(1, step * columns, 1)
-    sums = sum(ahead[:, : len(PERIODS), place::step] * cells[0, :, None, :, place] for place in range(step))
-    best = mean_around(torch.as_tensor(sums).transpose(0, 1), 3, 9).amax(0, keepdim=True) / step
+    ahead = functional.pad(cells[0].flatten(1), (0, periods.stop))[:, periods.start :].unfold(1, step * columns, 1)
+    sums = sum(ahead[:, : len(periods), place::step] * cells[0, :, None, :, place] for place in range(step))
+    best = mean_around(torch.as_tensor(sums).transpose(0, 1), *window).amax(0, keepdim=True) / step
     # The last period of a pattern has none ahead of it.
     return padded(best, 0, 5)[0].unfold(1, columns, 1)[:, :7].amax(1)

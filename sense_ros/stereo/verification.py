@@ -13,7 +13,6 @@ from sense_ros.stereo.survey import FLAT, STEEPEST, Survey
 # Correlations between the left view and the warped right one: the least in the survey and at full detail.
 LEAST_COARSE, LEAST_FINE = 0.15, 0.25
 MOST_BEHIND = 0.3  # the best rival
-MOST_REPETITION = 0.6
 # Shares of the cells around one.
 MOST_UNMATCHED, LEAST_COMPANY = 0.6, 0.82
 OWN_TEXTURE, OWN_WORTH = 12.0, 0.35  # a product of slopes, and the company that it makes up for
@@ -42,11 +41,10 @@ def verify(survey: Survey, lumas: Tensor, disparity: Tensor) -> Verdict:
     coarse, fine = survey.likeness(seen), moments[0] * (moments[1:] + FLAT**2).prod(0).rsqrt_()
     small = functional.interpolate(disparity[None, None], grid, mode="nearest-exact")[0, 0] * (grid[1] / shape[1])
     is_alike = (coarse > LEAST_COARSE) & (fine > LEAST_FINE)
-    repeats = survey.repetition > MOST_REPETITION
-    is_unique = (coarse > survey.best_rival(small) - MOST_BEHIND) & ~repeats
+    is_unique = (coarse > survey.best_rival(small) - MOST_BEHIND) & ~survey.repeats
     # Amid texture that found no match, the few that did are chance.
     is_chance = mean_around((survey.is_textured & ~is_alike).float()[None], 9, 9) > MOST_UNMATCHED
-    may_stand = ~is_chance & ~repeats
+    may_stand = ~is_chance & ~survey.repeats
     company = enlarged(mean_around((is_alike & is_unique & may_stand).float(), 5, 5) * may_stand, shape)[0]
     # A window speaks for its middle even where only its rim has texture. Beside a hole, a pixel needs its own.
     holds = company + (mean_around(agreement[None], 3, 3)[0] > OWN_TEXTURE) * OWN_WORTH > LEAST_COMPANY
