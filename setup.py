@@ -49,6 +49,7 @@ setup(
         "rosbags>=0.11.11",
         "ruamel.yaml>=0.19",
         "safetensors",
+        "tokenizers",
         "torch>=2.6",
         "tqdm",
         "zstandard",

@@ -17,6 +17,7 @@
     window: preset
     overlap: preset
     overview: preset
+    looks: preset
     right_scale: preset
     refine: preset
     matcher: auto

@@ -1,10 +1,14 @@
-# The recipe of the head that ships with the package, for one large GPU. The roots are in the folder layout.
+# The recipe of the head that ships with the package. The roots are in the folder layout.
 output: runs/shipped
 data:
-  - {root: data/train/coco, weight: 0.7, name_segments: true, propose_share: 1}
+  - root: data/train/coco
+    weight: 0.7
+    name_segments: true
+    propose_share: 0.2
+    propose_with: [car, bus, truck, motorcycle, bicycle, traffic light, stop sign, parking meter, fire hydrant]
   # Its "road" takes in sidewalks and squares.
-  - {root: data/train/stanford, weight: 0.08, propose_share: 1, rename: {road: paved ground}}
-  - {root: data/train/nyuv2, weight: 0.22, propose_share: 1}
+  - {root: data/train/stanford, weight: 0.08, propose_share: 0.15, rename: {road: paved ground}}
+  - {root: data/train/nyuv2, weight: 0.22, propose_share: 0.1}
 model:
   backbone: siglip2-b16
   normalisation: siglip

@@ -15,11 +15,11 @@ FROM_PRESET = "preset"
 DEVICE = r"^(auto|cpu|cuda(:\d+)?)$"
 Precision = Literal["auto", "float32", "half", "int8"]
 PRESETS: dict[str, dict[str, Any]] = {
-    "default": {"resolution": 352, "max_tokens": 1650, "window": 352, "overlap": 16, "overview": 224,
+    "default": {"resolution": 352, "max_tokens": 1650, "window": 352, "overlap": 16, "overview": 224, "looks": 3,
                 "right_scale": 0.0, "refine": "affinity", "matcher_width": 640, "precision": "auto"},
-    "fast": {"resolution": 256, "max_tokens": 560, "window": 400, "overlap": 16, "overview": 0,
+    "fast": {"resolution": 256, "max_tokens": 560, "window": 400, "overlap": 16, "overview": 0, "looks": 1,
              "right_scale": 0.0, "refine": "affinity", "matcher_width": 416, "precision": "auto"},
-    "paper": {"resolution": 0, "max_tokens": 0, "window": 0, "overlap": 112, "overview": 0,
+    "paper": {"resolution": 0, "max_tokens": 0, "window": 0, "overlap": 112, "overview": 0, "looks": 0,
               "right_scale": 1.0, "refine": "densecrf", "matcher_width": 0, "precision": "float32"},
 }  # fmt: skip
 PRESET_SETTINGS = frozenset(PRESETS["default"])
@@ -68,8 +68,9 @@ class WindowSettings(Schema):
         le=1024,
         description="Long side of an extra pass over a frame of several windows, for large things; 0 is none.",
     )
+    looks: int = Field(ge=0, le=64, description="Most close-ups of doubtful candidates in a frame, for all queries.")
     right_scale: float = Field(
-        ge=0, le=1, description="Size at which CLIP sees the right view, relative to the left; 0 leaves it out."
+        ge=0, le=1, description="Size at which the encoder sees the right view, relative to the left; 0 leaves it out."
     )
     memory_budget: int = Field(512, ge=16, le=65536, description="Megabytes for one batch of windows or queries.")
 
@@ -81,7 +82,7 @@ class RigSettings(_Threaded):
     matcher_model: str = Field("", description="The stereo network's file, for the onnx matcher.")
     matcher_width: int = Field(ge=0, le=4096, description="Wider images are shrunk to this to match; 0 is native.")
     max_disparity: int = Field(
-        0, ge=0, le=1024, description="Largest disparity sought, in image pixels; 0 takes a sixth of the width."
+        0, ge=0, le=1024, description="Largest disparity sought, in image pixels; 0 takes half the width."
     )
     rectify: bool = Field(False, description="Rectify raw images with the calibration.")
     baseline: float = Field(0.0, ge=0, le=10, description="Metres between the cameras; 0 takes the calibration's.")
@@ -90,8 +91,10 @@ class RigSettings(_Threaded):
 class LabelSettings(Schema):
     threshold: float = Field(0.5, ge=0, le=1, description="Least confidence that gets a label; 0 labels every pixel.")
     refine: Literal["none", "affinity", "densecrf"] = Field(description="How masks are fitted to edges.")
-    min_range: float = Field(0.0, ge=0, description="Metres; nearer pixels get no label. Needs depth or calibration.")
-    max_range: float = Field(0.0, ge=0, description="Metres; farther pixels get no label. 0 is no limit.")
+    min_range: float = Field(0.0, ge=0, description="Metres; what is measured to be nearer gets no label.")
+    max_range: float = Field(
+        0.0, ge=0, description="Metres; what is measured to be farther gets no label. 0 is no limit."
+    )
     max_age: float = Field(
         3.0, ge=0, le=3600, description="Most seconds for which a stream carries an answer on to later frames."
     )

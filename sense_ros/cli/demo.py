@@ -13,7 +13,7 @@ from sense_ros.files import atomic_path
 
 EXAMPLE = 'sense demo -q "motorcycle, floor"'
 QUERIES = "motorcycle, cardboard box"
-_PATIENCE = 3600  # seconds; the first run downloads CLIP
+_PATIENCE = 3600  # seconds; the first run downloads the backbone
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

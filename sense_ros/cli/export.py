@@ -27,7 +27,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise SenseError(f"export needs {needed}")
     model = load_model(settings.weights, settings.model)
     if arguments.int8 and not model.head.config.has_int8:
-        raise SenseError("only the vit-b16 encoder has an int8 form")
+        raise SenseError("the encoder of these weights has no int8 form")
     for name, part in (("encoder", "encoder-int8" if arguments.int8 else "encoder"), ("head", "head")):
         export(model, part, path := arguments.output / f"{name}.onnx")
         print(f"wrote {path}")

@@ -16,6 +16,7 @@ from sense_ros.inference.densecrf import refine_by_densecrf
 from sense_ros.inference.encoding import Batch, Encoding, encode_sights
 from sense_ros.inference.engines.capture import Captured
 from sense_ros.inference.engines.engine import MOST_QUERIES, Engine
+from sense_ros.inference.second_look import candidates, look_again
 from sense_ros.inference.stopwatch import Stopwatch
 from sense_ros.inference.windows import Windows
 from sense_ros.models.devices import pick_device
@@ -31,7 +32,7 @@ T = TypeVar("T")
 
 
 class Network:
-    """Remembers no frame. Call `encode`, `decode` and `refine` inside `run`."""
+    """Remembers no frame. Call `encode`, `decode`, `look_again` and `refine` inside `run`."""
 
     def __init__(self, settings: NetworkSettings) -> None:
         self.device = pick_device(settings.device)
@@ -100,6 +101,22 @@ class Network:
             logits = torch.stack([own.amax(0) for own in logits.split([len(query.phrases) for query in vocabulary])])
         watch.lap("blend")
         return logits
+
+    def look_again(self, logits: Tensor, sight: Sight, vocabulary: Vocabulary, looks: int) -> Tensor:
+        """One close-up at a time, so that an engine meets one shape."""
+        engine, config = self.engine, self._config
+        if not (looks and config.second_look):
+            return logits
+
+        def answer(pixels: Tensor, query: int) -> Tensor:
+            disparity = torch.zeros_like(pixels[:, :1])
+            decode = engine.decoder(pixels, engine.fuse(engine.encode(pixels), None, disparity), disparity)
+            text = engine.model.text(vocabulary[query].phrases)
+            return torch.cat([decode(phrases)[0] for phrases in text.split(MOST_QUERIES)]).amax(0)
+
+        return look_again(
+            logits, sight.uploaded[0], candidates(logits, config.cell)[:looks], config.second_look, answer
+        )
 
     def refine(self, logits: Tensor, encoding: Encoding, settings: LabelSettings) -> Tensor:
         if settings.refine == "densecrf":

@@ -80,7 +80,7 @@ class Segmenter:
         return self.setup.network.description
 
     def check_queries(self, queries: Queries) -> Vocabulary:
-        """Parse queries, and refuse those that CLIP cannot read whole. Opens no file."""
+        """Parse queries, and refuse those that the text tower cannot read whole. Opens no file."""
         return self.setup.network.check_words(parse_queries(queries))
 
     def segment(

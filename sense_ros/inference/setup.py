@@ -69,6 +69,8 @@ class Setup:
         return labels_together([(self, sight)])[0]
 
     def label(self, sight: Sight, encoding: Encoding, logits: Tensor, watch: Stopwatch) -> Labels:
+        logits = self.network.look_again(logits, sight, self.vocabulary, self.settings.looks)
+        watch.lap("look")
         # On a GPU, sorting out the losers would cost more than it saves.
         kept = contenders(logits) if logits.is_cpu else torch.arange(len(logits), device=logits.device)
         logits = self.network.refine(logits[kept] if len(kept) < len(logits) else logits, encoding, self.settings)

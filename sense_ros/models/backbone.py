@@ -64,7 +64,8 @@ class Backbone:
 
 class Siglip(Backbone):
     def text(self, clip: Any) -> TextEncoder:
-        return SiglipText(lambda: self.load().text, lambda: hub_file(self.repository, TOKENIZER_FILE), self.identity)
+        # The tokenizer is fetched now, as a robot may be offline when it gets its first new word.
+        return SiglipText(lambda: self.load().text, hub_file(self.repository, TOKENIZER_FILE), self.identity)
 
 
 BACKBONES = {

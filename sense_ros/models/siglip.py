@@ -47,7 +47,7 @@ class SiglipText(TextEncoder):
 
     templates = ("a photo of a {}",)
 
-    def __init__(self, load_tower: Callable[[], Any], tokenizer_file: Callable[[], str], identity: str) -> None:
+    def __init__(self, load_tower: Callable[[], Any], tokenizer_file: str, identity: str) -> None:
         super().__init__(identity)
         self._load_tower, self._tokenizer_file = functools.cache(load_tower), tokenizer_file
 
@@ -55,7 +55,7 @@ class SiglipText(TextEncoder):
     def tokenizer(self) -> Any:
         from tokenizers import Tokenizer
 
-        tokenizer = Tokenizer.from_file(self._tokenizer_file())
+        tokenizer = Tokenizer.from_file(self._tokenizer_file)
         tokenizer.encode_special_tokens = True
         return tokenizer
 

@@ -1,6 +1,7 @@
 """Phrases to embeddings, cached in memory and on disk."""
 
 import hashlib
+import os
 from collections import OrderedDict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,7 +11,7 @@ from typing import Any, ClassVar
 import torch
 import torch.nn.functional as F
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from sense_ros.errors import SenseError
@@ -20,6 +21,7 @@ from sense_ros.limits import MAX_PHRASES
 # An embedding has two rows: the unit mean over the templates, and the bare phrase as CLIPSeg takes it.
 PROMPTED, PLAIN = 0, 1
 CACHED_PHRASES = 4 * MAX_PHRASES
+STORED_PHRASES = 20 * MAX_PHRASES
 BATCH = 32
 
 
@@ -58,8 +60,8 @@ class TextEncoder(nn.Module):
         if missing := [phrase for phrase in paths if phrase not in found]:
             for phrase, embedding in zip(missing, self._computed(missing).cpu(), strict=True):
                 found[phrase] = embedding.clone()
-                with atomic_path(paths[phrase]) as partial:
-                    save_file({"embedding": found[phrase]}, partial)
+            with suppress(OSError):  # a full or read-only cache only costs time
+                _store({paths[phrase]: found[phrase] for phrase in missing})
         return torch.stack([found[phrase] for phrase in phrases]).to(self.anchor.device)
 
     def stored_path(self, phrase: str) -> Path:
@@ -77,6 +79,16 @@ class TextEncoder(nn.Module):
 
     def _encode(self, phrases: Sequence[str]) -> Tensor:
         raise NotImplementedError
+
+
+def _store(embeddings: dict[Path, Tensor]) -> None:
+    """In their common folder, whose oldest files make room."""
+    for path, embedding in embeddings.items():
+        with atomic_path(path) as partial:
+            partial.write_bytes(save({"embedding": embedding}))
+    if len(files := list(os.scandir(path.parent))) > STORED_PHRASES:
+        for file in sorted(files, key=lambda file: file.stat().st_mtime_ns)[: len(files) - 3 * STORED_PHRASES // 4]:
+            os.unlink(file)
 
 
 class ClipText(TextEncoder):

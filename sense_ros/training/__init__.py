@@ -1,1 +1,1 @@
-"""Training on cached CLIP features."""
+"""Training a head on a frozen backbone."""

@@ -46,6 +46,7 @@ class Batch:
             "is_void": [np.array([region.void for region in one.annotation.regions], bool) for one in examples],
             "whole_regions": [np.array(one.is_whole[: len(one.regions)], bool) for one in examples],
             "whole_pieces": [np.array(one.is_whole[len(one.regions) :], bool) for one in examples],
+            "has_parts": [np.array([one.has_parts]) for one in examples],
             "relations": [relations(one.annotation, concepts, corpus.lexicon) for one in examples],
         }
         tensors |= {name: _padded(own) for name, own in arrays.items()}

@@ -21,6 +21,7 @@ from sense_ros.models.loading import Model
 from sense_ros.models.text import CACHED_PHRASES, PROMPTED
 from sense_ros.settings import Settings
 from sense_ros.training.caches import cached, digest, fill, lot
+from sense_ros.training.labelling import proposals
 from sense_ros.training.labelling.describing import Describer, Subject
 from sense_ros.training.labelling.naming import Namer
 from sense_ros.training.labelling.proposals import Proposer
@@ -93,7 +94,16 @@ class Corpus:
         things = sorted(label for label, name in names.items() if not lexicon.is_surface(name))
         wanted = [label for label, name in names.items() if name in map(lexicon.concept, source.propose_with)]
         jobs = [(frame, _is_proposed(frame, source.propose_share, wanted)) for frame in dataset.frames]
-        paths = [cached("outlines", [*map(digest, one.files)], one.void_ids, things, propose) for one, propose in jobs]
+        paths = [
+            cached(
+                "outlines",
+                [*map(digest, one.files)],
+                one.void_ids,
+                things,
+                propose and (proposals.SIDE, proposals.POINTS),
+            )
+            for one, propose in jobs
+        ]
 
         def outline(job: tuple[SampleFiles, bool], path: Path) -> None:
             sample = job[0].load()

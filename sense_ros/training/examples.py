@@ -29,9 +29,10 @@ class Example:
     annotation: Annotation
     ids: NDArray[Any]  # of atoms, at `samples` times the head's resolution
     regions: Mask  # regions × atoms
-    pieces: Mask  # the same for the outlines without a name, in frames that SAM has seen
+    pieces: Mask  # the same for the outlines without a name
     # For the regions and then the pieces: whether it is one whole thing or one stretch of stuff, rather than a part.
     is_whole: list[bool]
+    has_parts: bool  # without SAM's masks, a frame says nothing of parts
 
 
 def samples(stride: int) -> int:
@@ -119,7 +120,9 @@ def _example(corpus: Corpus, item: Item, tensors: dict[str, Tensor], ids: NDArra
     shown = np.count_nonzero(members, axis=1)
     regions = [region for region in item.annotation.regions if shown[region.row]]
     rows = [region.row for region in regions]
-    pieces = sorted(set(np.flatnonzero(shown).tolist()) - set(rows)) if item.is_proposed else []
+    # DeVLMatch takes the pieces for SAM's masks.
+    has_pieces = item.is_proposed or corpus.config.model == "sense"
+    pieces = sorted(set(np.flatnonzero(shown).tolist()) - set(rows)) if has_pieces else []
     split = {outline.label for outline in outlines if outline.kind == Kind.THING}
     wholes = {
         region.row
@@ -130,8 +133,8 @@ def _example(corpus: Corpus, item: Item, tensors: dict[str, Tensor], ids: NDArra
             else not region.void and outlines[region.row].label not in split
         )
     }
-    is_whole = [item.is_proposed and (row in wholes or outlines[row].kind == Kind.THING) for row in rows + pieces]
+    # Where SAM has not looked, a stretch of stuff may hold things that nobody outlined.
+    is_whole = [(item.is_proposed and row in wholes) or outlines[row].kind == Kind.THING for row in rows + pieces]
     renumbered = (in_view.cumsum(dtype=np.int32) - 1)[ids]
-    return Example(
-        tensors, replace(item.annotation, regions=regions), renumbered, members[rows], members[pieces], is_whole
-    )
+    annotation = replace(item.annotation, regions=regions)
+    return Example(tensors, annotation, renumbered, members[rows], members[pieces], is_whole, item.is_proposed)

@@ -17,8 +17,7 @@ def grouping_losses(head: GroupedHead, scene: GroupedScene, batch: Batch) -> dic
     assert scene.groups is not None
     masks, count = torch.cat([batch.masks, batch.pieces], 1), scene.groups.shape[-1]
     is_whole = torch.cat([batch.tensors["whole_regions"], batch.tensors["whole_pieces"]], 1)
-    # Without SAM's masks, a frame says nothing of parts.
-    is_part = F.pad(~batch.tensors["is_void"], (0, batch.pieces.shape[1]), value=True) & is_whole.any(1, keepdim=True)
+    is_part = F.pad(~batch.tensors["is_void"], (0, batch.pieces.shape[1]), value=True) & batch.tensors["has_parts"]
     cover = F.avg_pool2d(masks, head.config.cell).flatten(2)
     areas = cover.sum(2, keepdim=True)
     fits = torch.stack([is_part, is_whole], 1)[..., None] & (cover > LEAST_COVER)[:, None]

@@ -1,1 +1,1 @@
-"""SENSE: stereo open-vocabulary segmentation on frozen CLIP."""
+"""SENSE: stereo open-vocabulary segmentation on a frozen backbone."""

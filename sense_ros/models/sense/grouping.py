@@ -29,15 +29,15 @@ class Grouping(nn.Module):
         with full_precision(context.device):
             likeness = SHARPNESS * (keys @ keys.transpose(2, 3) - 0.7)
         groups = likeness + bar - F.softplus(falloff - 2) * _distances(rows, dense.shape[1] // rows, dense.device)
-        weights = (2 * F.logsigmoid(groups) + trust.transpose(2, 3)).softmax(-1)
-        alone = F.normalize(dense.float(), dim=-1)
-        pooled = (weights.flatten(1, 2) @ alone).float().unflatten(1, (GROUPS, -1)).unbind(1)
+        weights = groups.sigmoid().square() * trust.transpose(2, 3).softmax(-1)
+        part, whole = (weights / (weights.sum(-1, keepdim=True) + 1e-20))[:, :, None].unbind(1)
         # A token echoes its surroundings, so a level may take away some of a wider one, or of the whole window.
-        sources = torch.stack([alone, *pooled, alone.mean(1, keepdim=True).expand_as(alone)], 2)
         change = MOST_CHANGE * (self.mix(context).float().unflatten(-1, (LEVELS, -1)) / 2).tanh()
-        with full_precision(context.device):
-            mixed = sources[:, :, :LEVELS] + (change - change.mean(-1, keepdim=True)) @ sources
-        return groups, mixed.transpose(1, 2).flatten(1, 2)
+        shares = change - change.mean(-1, keepdim=True) + torch.eye(LEVELS, LEVELS + 1, device=dense.device)
+        of_self, of_part, of_whole, of_all = shares.transpose(1, 2).split(1, -1)
+        itself = torch.eye(dense.shape[1], device=dense.device)
+        mixing = (of_all / dense.shape[1]).addcmul(of_self, itself).addcmul(of_part, part).addcmul(of_whole, whole)
+        return groups, mixing.flatten(1, 2) @ F.normalize(dense.float(), dim=-1)
 
 
 def _distances(rows: int, columns: int, device: torch.device) -> Tensor:

@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sense_ros.models.devices import full_precision
-from sense_ros.models.shared.prior import Evidence, Prior
+from sense_ros.models.shared.prior import TEMPERATURE, Evidence, Prior
 
 MEANING_WIDTH = 128
 # Likenesses above which a word is no rival, as training starts. Under the first, "red chair" must beat "chair";
@@ -24,6 +24,14 @@ class Rivals(Prior):
         axes = torch.linalg.svd(background - background.mean(0), full_matrices=False).Vh
         self.register_buffer("basis", axes[:MEANING_WIDTH].T.contiguous())
         self.bars = nn.Parameter(torch.tensor(BARS))
+
+    def see(self, dense: Tensor) -> Evidence:
+        """The rivals' scores may be in half precision, as their errors even out in the sum."""
+        dense = dense.float()
+        embedding = dense * (TEMPERATURE / (torch.linalg.vector_norm(dense, dim=-1, keepdim=True) + 1e-6))
+        scores = self.background @ embedding.transpose(1, 2)
+        peak = scores.detach().amax(1, keepdim=True).float()
+        return Evidence(embedding.transpose(1, 2), (scores - peak).exp_(), peak, scores.mean(1, keepdim=True))
 
     def centred(self, text: Tensor) -> Tensor:
         return text - self.background.mean(0)

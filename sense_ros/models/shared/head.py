@@ -31,6 +31,8 @@ class HeadConfig(Schema):
     # The output is prior_scale × the prior + residual_scale × the head's own logits.
     prior_scale: float = Field(1.0, ge=0, le=4)
     residual_scale: float = Field(1.0, ge=0, le=4)
+    # A close-up's weight beside the first pass. It takes a head that was trained on close-ups; 0 leaves them out.
+    second_look: float = Field(0.0, ge=0, le=1)
 
     @model_validator(mode="after")
     def _rising_blocks(self) -> "HeadConfig":
@@ -65,7 +67,7 @@ class HeadConfig(Schema):
 
     @property
     def encoder(self) -> tuple[object, ...]:
-        """All that CLIP's features depend on."""
+        """All that the backbone's features depend on."""
         if not (self.reads_taps or self.reads_dense):
             return ()
         return self.tower.identity, self.normalisation, self.blocks, self.reads_dense

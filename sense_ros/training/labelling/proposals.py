@@ -13,8 +13,8 @@ from sense_ros.models.backbone import PIXEL_STATISTICS
 from sense_ros.models.devices import mixed_precision, training_dtype
 
 SAM = "facebook/sam2.1-hiera-tiny"
-SIDE = 640  # two fifths of the work of its usual 1024
-POINTS = 160
+SIDE = 512  # a quarter of the work of its usual 1024
+POINTS = 48
 MIN_QUALITY = 0.6
 MIN_STABILITY = 0.7
 AREA_RANGE = (0.0004, 0.9)
