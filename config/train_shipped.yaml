@@ -35,15 +35,14 @@ held_out: [tie, kite, vase, frisbee, surfboard, teddy bear, wine glass, banana, 
 familiar_from: 12
 forget_share: 0.5
 validation_share: 0.1
-fresh_crops: [[128, 128], [160, 160], [192, 192], [256, 256], [256, 336], [256, 336], [256, 416], [320, 320], [352, 352]]
+fresh_crops: [[160, 160], [160, 160], [192, 192], [256, 256], [256, 336], [352, 240], [352, 304]]
 spoil_share: 0.5
 drop_right: 0.85
-workers: 14
-batch: 32
-queries: 12
+batch: 8
+queries: 9
 negative_share: 0.33
 peak_weight: 0.2
-steps: 6000
-validate_every: 2000
-save_every: 1000
-learning_rate: 2.0e-3
+steps: 3300
+validate_every: 1100
+save_every: 100
+learning_rate: 1.5e-3

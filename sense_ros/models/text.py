@@ -1,7 +1,6 @@
 """Phrases to embeddings, cached in memory and on disk."""
 
 import hashlib
-import os
 from collections import OrderedDict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -86,9 +85,9 @@ def _store(embeddings: dict[Path, Tensor]) -> None:
     for path, embedding in embeddings.items():
         with atomic_path(path) as partial:
             partial.write_bytes(save({"embedding": embedding}))
-    if len(files := list(os.scandir(path.parent))) > STORED_PHRASES:
+    if len(files := list(path.parent.iterdir())) > STORED_PHRASES:
         for file in sorted(files, key=lambda file: file.stat().st_mtime_ns)[: len(files) - 3 * STORED_PHRASES // 4]:
-            os.unlink(file)
+            file.unlink()
 
 
 class ClipText(TextEncoder):

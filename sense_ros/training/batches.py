@@ -15,6 +15,7 @@ from torch.utils.data import DataLoader
 
 from sense_ros.models.shared.head import Head, Scene
 from sense_ros.models.vision import Features
+from sense_ros.training.caches import lot
 from sense_ros.training.corpus import Corpus
 from sense_ros.training.examples import Example, draw_example, samples
 from sense_ros.training.targets import relations
@@ -100,7 +101,8 @@ def draw_batches(corpus: Corpus, ask: Asker, steps: range, rank: int, world: int
 
     def draw(step: Any) -> Batch:
         random = np.random.default_rng([recipe.seed, step, rank])
-        shape = recipe.fresh_crops[random.integers(len(recipe.fresh_crops))] if recipe.fresh_crops else None
+        # One shape in all processes, so that none waits for another.
+        shape = recipe.fresh_crops[int(lot(recipe.seed, step) * len(recipe.fresh_crops))] if recipe.fresh_crops else None
         examples = [draw_example(corpus, shape, random) for _ in range(recipe.batch // world)]
         concepts = ask({name for example in examples for name in example.annotation.names}, random)
         return Batch.of(corpus, examples, concepts, [corpus.lexicon.wording(concept, random) for concept in concepts])
