@@ -68,7 +68,11 @@ class WindowSettings(Schema):
         le=1024,
         description="Long side of an extra pass over a frame of several windows, for large things; 0 is none.",
     )
-    looks: int = Field(ge=0, le=64, description="Most close-ups of doubtful candidates in a frame, for all queries.")
+    looks: int = Field(
+        ge=0,
+        le=64,
+        description="Most close-ups a frame, for weights that take a second look; the shipped ones take none.",
+    )
     right_scale: float = Field(
         ge=0, le=1, description="Size at which the encoder sees the right view, relative to the left; 0 leaves it out."
     )

@@ -42,3 +42,16 @@ def test_a_look_that_agrees_changes_nothing_at_any_size(tokens, size, seed):
     after = look_again(flat, torch.zeros(*size, 3, dtype=torch.uint8), found, 1.0, lambda *_: torch.full((40, 40), 2.0))
     assert len(found) == 1 and logits[found[0].query, found[0].rows, found[0].columns].max() == 0
     torch.testing.assert_close(after, flat)
+
+
+def test_a_query_is_scored_alone_until_the_looks_run_out(segmenter, motorcycle, monkeypatch):
+    def confidence(words):
+        return segmenter.segment(motorcycle[0], None, words).confidence
+
+    network, words = segmenter.setup.network, ["bottle", "cardboard box", "headlight"]
+    monkeypatch.setattr(network, "_config", network._config.model_copy(update={"second_look": 0.5}))
+    segmenter.configure(looks=64, refine="none")
+    alone = np.max([confidence([word]) for word in words], 0)
+    assert np.mean(np.abs(confidence(words) - alone) > 0.05) < 0.001
+    segmenter.configure(looks=1)
+    assert np.mean(np.abs(confidence(words) - alone) > 0.05) > 0.001

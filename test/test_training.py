@@ -48,8 +48,8 @@ def frames(tmp_path_factory, motorcycle):
     return root
 
 
-def recipe_for(frames, output, **changes):
-    model = Recipe.read(CONFIG / "train_shipped.yaml").model.model_dump(mode="json") | {"window": 128}
+def recipe_for(frames, output, like="shipped", **changes):
+    model = Recipe.read(CONFIG / f"train_{like}.yaml").model.model_dump(mode="json") | {"window": 128}
     fields = {
         "data": [{"root": str(frames), "zoomed_views": 0}],
         "output": str(output),
@@ -77,7 +77,9 @@ def test_fine_tuning_learns_a_new_word_and_the_node_serves_it(frames, tmp_path, 
     assert mask[200:380, 160:600].mean() > 0.8 and mask[:100].mean() < 0.1
 
 
-@pytest.mark.parametrize("more", [{}, {"fresh_crops": [[64, 64], [64, 96]], "spoil_share": 0.5, "workers": 1}])
+@pytest.mark.parametrize(
+    "more", [{}, {"like": "siglip", "fresh_crops": [[64, 64], [64, 96]], "spoil_share": 0.5, "workers": 1}]
+)
 def test_a_killed_run_ends_where_an_unbroken_one_does(frames, tmp_path, monkeypatch, more):
     whole, broken = (Recipe.checked(recipe_for(frames, tmp_path / name, **more)) for name in ("whole", "broken"))
     trainer.train(whole)

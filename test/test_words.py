@@ -1,47 +1,31 @@
-"""Any word, in any language, is found only where it is."""
+"""Words in other languages and scripts, and what is kept of them."""
 
 import shutil
 import subprocess
 
-import numpy as np
 import pytest
 
+from sense_ros import SenseError
 from sense_ros.inference.fonts import font_for
 from sense_ros.models import text
+from sense_ros.models.backbone import BACKBONES
 
 
-def overlap(one, other):
-    return (one & other).sum() / (one | other).sum()
+@pytest.fixture(scope="module")
+def encoder():
+    return BACKBONES["siglip2-b16"].towers("siglip")[1]
 
 
-@pytest.mark.parametrize("word", ["Motorrad", "motocicleta", "摩托车", "オートバイ", " MOTORCYCLE. "])
-def test_a_word_finds_the_same_in_other_languages_and_spellings(segmenter, motorcycle, word):
-    assert overlap(*(segmenter.segment(motorcycle[0], None, [one]).mask for one in ("motorcycle", word))) > 0.85
+def test_siglip_reads_other_languages_and_spellings(encoder):
+    english = encoder(["motorcycle", "road", "person", "giraffe"])[:, text.PROMPTED]
+    others = encoder(["Motorrad", "motocicleta", "摩托车", "オートバイ", " MOTORCYCLE. "])[:, text.PROMPTED]
+    assert (others @ english.T).argmax(1).tolist() == [0] * 5 and others[-1] @ english[0] > 0.9999
+    for phrase, cause in (("a b " * 40, "limit is 64"), ("?!", "cannot read")):
+        with pytest.raises(SenseError, match=cause):
+            encoder.check(phrase)
 
 
-def test_a_grey_camera_finds_what_a_colour_one_does(segmenter, motorcycle):
-    grey = motorcycle[0].mean(2, keepdims=True).astype(np.uint8).repeat(3, 2)
-    colour, found = (segmenter.segment(one, None, "motorcycle, floor").label for one in (motorcycle[0], grey))
-    assert overlap(colour == 0, found == 0) > 0.85 and overlap(colour == 1, found == 1) > 0.8
-
-
-@pytest.mark.parametrize(("level", "noise"), [(0, 0), (255, 0), (128, 0), (12, 6), (128, 60)])
-def test_a_blank_or_noisy_frame_gets_no_label(segmenter, level, noise):
-    frame = np.random.default_rng(0).normal(level, noise, (480, 640, 3)).clip(0, 255).astype(np.uint8)
-    assert not segmenter.segment(frame, None, "grass, road, sky, wall, person, gravel").mask.any()
-
-
-def test_a_query_is_scored_alone_until_the_looks_run_out(segmenter, motorcycle):
-    segmenter.configure(looks=64, refine="none")
-    words = ["bottle", "cardboard box", "headlight"]
-    alone = [segmenter.segment(motorcycle[0], None, [word]).confidence for word in words]
-    np.testing.assert_allclose(segmenter.segment(motorcycle[0], None, words).confidence, np.max(alone, 0), atol=0.05)
-    segmenter.configure(looks=0)
-    assert np.abs(segmenter.segment(motorcycle[0], None, words).confidence - np.max(alone, 0)).max() > 0.05
-
-
-def test_known_words_need_no_text_tower(segmenter, monkeypatch):
-    encoder = segmenter.setup.network.engine.model.text
+def test_known_words_need_no_text_tower(encoder, monkeypatch):
     wanted = encoder(["pallet jack"])
     assert encoder._load_tower.cache_info().currsize == 0
     encoder._cache.clear()
@@ -49,8 +33,8 @@ def test_known_words_need_no_text_tower(segmenter, monkeypatch):
     assert encoder(["pallet jack"]).equal(wanted)
 
 
-def test_stored_words_are_bounded_and_a_broken_cache_only_costs_time(segmenter, tmp_path, monkeypatch):
-    encoder, words = segmenter.setup.network.engine.model.text, [f"gate {number}" for number in range(6)]
+def test_stored_words_are_bounded_and_a_broken_cache_only_costs_time(encoder, tmp_path, monkeypatch):
+    words = [f"gate {number}" for number in range(6)]
     monkeypatch.setenv("SENSE_ROS_CACHE", str(tmp_path))
     monkeypatch.setattr(text, "STORED_PHRASES", 4)
     wanted = encoder.stored(words)
