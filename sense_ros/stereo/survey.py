@@ -87,11 +87,13 @@ def _detail(lumas: Tensor, span: int) -> Tensor:
 
 def _repeats(luma: Tensor, sharp: Tensor, rows: int, columns: int) -> Tensor:
     """What shows through a fence hides its pattern, but not from the strength of the slopes down a band of rows."""
-    found, bands = _repetition(luma, rows, columns, (3, 9), PERIODS) > MOST_REPETITION, math.ceil(rows / BAND)
-    for view, cells, span, periods in ((luma, columns, 25, PERIODS), (sharp, 2 * columns, 41, FINE_PERIODS)):
-        fence = _repetition(_limited_slopes(view).abs_(), bands, cells, (3, span), periods)
-        found |= functional.interpolate(fence[None, None], (rows, columns))[0, 0] > MOST_BAND_REPETITION
-    return found
+    bands = math.ceil(rows / BAND)
+    coarse = _repetition(_limited_slopes(luma).abs_(), bands, columns, (3, 25), PERIODS)[None]
+    fine = _repetition(_limited_slopes(sharp).abs_(), bands, 2 * columns, (3, 41), FINE_PERIODS)[None]
+    # The window wears a fence's rim away. No later check sees fine slats, so theirs is given back.
+    fine = functional.max_pool2d(fine, (3, 41), 1, (1, 20))
+    fences = torch.cat([functional.interpolate(own[None], (rows, columns))[0] for own in (coarse, fine)]).amax(0)
+    return (fences > MOST_BAND_REPETITION) | (_repetition(luma, rows, columns, (3, 9), PERIODS) > MOST_REPETITION)
 
 
 def _repetition(luma: Tensor, rows: int, columns: int, window: tuple[int, int], periods: range) -> Tensor:
