@@ -1,8 +1,9 @@
 """Reading users' files, and writing ours so that a crash leaves no half of one."""
 
+import json
 import os
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from sense_ros.errors import SenseError
 from sense_ros.limits import MAX_NESTING, MAX_YAML_BYTES
 
 DATA = Path(__file__).parent / "data"
+MOST_TEXT_BYTES = 1_000_000_000  # twice COCO's largest file of annotations
 
 
 def cache_folder() -> Path:
@@ -48,15 +50,28 @@ def fingerprint(name: str) -> tuple[object, ...]:
     return ()
 
 
-def read_yaml(path: Path, *, all_text: bool = False, mend: Callable[[bytes], bytes] = bytes) -> Any:
-    """With `all_text`, every scalar stays a string, so that a query such as `null` or `747` is a word."""
+def read_text(path: Path, most_bytes: int = MOST_TEXT_BYTES) -> str:
+    """UTF-8, or the UTF-16 that Windows calls Unicode."""
+    try:
+        if path.stat().st_size > most_bytes:
+            raise SenseError(f"{path} is over the limit of {most_bytes:,} bytes for such a file")
+        data = path.read_bytes()
+        return data.decode(json.detect_encoding(data))
+    except OSError as error:
+        raise SenseError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise SenseError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+
+
+def read_yaml(path: Path, *, all_text: bool = False) -> Any:
+    return parse_yaml(read_text(path, MAX_YAML_BYTES), path, all_text=all_text)
+
+
+def parse_yaml(text: str, path: Path, *, all_text: bool = False) -> Any:
+    """With `all_text`, every scalar stays a string, so that a query such as `no` or `747` is a word."""
     yaml = YAML(typ="base" if all_text else "safe", pure=True)
     yaml.max_depth = MAX_NESTING
     try:
-        if path.stat().st_size > MAX_YAML_BYTES:
-            raise SenseError(f"{path} is over the limit of {MAX_YAML_BYTES:,} bytes for a YAML file")
-        return yaml.load(mend(path.read_bytes()))
-    except OSError as error:
-        raise SenseError(f"cannot read {path}: {error.strerror}") from None
+        return yaml.load(text)
     except YAMLError as error:
         raise SenseError(f"{path} is not valid YAML: {error}") from None

@@ -11,8 +11,8 @@ from typing import Any, TypeAlias
 from PIL import ImageColor
 
 from sense_ros.errors import SenseError
-from sense_ros.files import read_yaml
 from sense_ros.limits import MAX_NESTING, MAX_PHRASE_CHARACTERS, MAX_PHRASES, MAX_QUERY_CHARACTERS
+from sense_ros.vocabulary_files import names_a_vocabulary_file, read_entries
 
 PALETTE = (
     "#19d24b", "#e628e6", "#ffc814", "#1e78ff", "#ff3c28", "#14e6e6", "#ff8c1e", "#8c46ff", "#0a7832", "#c8f050",
@@ -37,20 +37,20 @@ def no_label(query_count: int) -> int:
 
 
 def load_queries(queries: Queries) -> Vocabulary:
-    """As `parse_queries`, but a name ending in .yaml is read as a file. Never for text from a topic."""
-    if not (isinstance(queries, str) and queries.strip().lower().endswith((".yaml", ".yml"))):
+    """As `parse_queries`, but a name such as words.yaml or words.txt is read as a file. Never for a topic's text."""
+    if not names_a_vocabulary_file(queries):
         return parse_queries(queries)
-    path = Path(queries.strip()).expanduser()
-    content = read_yaml(path, all_text=True)
+    path = Path(str(queries).strip()).expanduser()
+    entries = read_entries(path)
     try:
-        return parse_queries([row for row in content if row] if isinstance(content, list) else content or "")
+        return parse_queries(entries)
     except SenseError as error:
         raise SenseError(f"{path}: {error}") from None
 
 
 def parse_queries(queries: Queries) -> Vocabulary:
     """Words split by commas, a list, or a mapping of names to phrases, the last two also as JSON. Opens no file."""
-    entries: Any = _from_text(queries) if isinstance(queries, str) else queries
+    entries = _unwrapped(_from_text(queries) if isinstance(queries, str) else queries)
     if not isinstance(entries, Iterable) or isinstance(entries, bytes | set):
         raise SenseError(f"queries must be text, a list or a mapping, not {type(entries).__name__}")
     pairs = list(entries.items()) if isinstance(entries, Mapping) else [(entry, None) for entry in entries]
@@ -61,6 +61,19 @@ def parse_queries(queries: Queries) -> Vocabulary:
     _check_count(sum(len(query.phrases) for query in vocabulary))
     _check_unique(query.name for query in vocabulary)
     return vocabulary
+
+
+def _unwrapped(entries: Any) -> Any:
+    """What a `queries` key holds. With `phrases` or `color` under it, it is an entry like any other."""
+    keys = [key for key in entries if str(key).strip().lower() == "queries"] if isinstance(entries, Mapping) else []
+    if not keys:
+        return entries
+    inner = entries[keys[0]]
+    if isinstance(inner, Mapping) and {str(key).strip().lower() for key in inner} & {"phrases", "color", "colour"}:
+        return entries
+    if other := next((key for key in entries if key != keys[0]), None):
+        raise SenseError(f"{other!r:.40} stands beside 'queries'; put it under that key, or remove it")
+    return _from_text(inner) if isinstance(inner, str) else inner or ()
 
 
 def _from_text(text: str) -> Any:

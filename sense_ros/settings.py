@@ -28,7 +28,7 @@ PRESET_SETTINGS = frozenset(PRESETS["default"])
 class _Task(Schema):
     preset: Literal["default", "fast", "paper"] = Field("default", description="The balance of speed and accuracy.")
     queries: str | tuple[str, ...] | dict[str, Any] = Field(
-        "", description="What to look for: words split by commas, a JSON list or object, or a vocabulary YAML file."
+        "", description="What to look for: words split by commas, a JSON list or object, or a vocabulary file."
     )
 
 

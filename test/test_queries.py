@@ -75,3 +75,53 @@ def test_deep_yaml_is_refused(tmp_path):
     (path := tmp_path / "deep.yaml").write_text("[" * 300 + "]" * 300)
     with pytest.raises(SenseError, match="depth"):
         load_queries(str(path))
+
+
+@given(
+    words=WORDS.filter(lambda words: "queries" not in words),
+    layout=st.sampled_from(
+        [
+            ("txt", "", "{}"),
+            ("TXT", "\ufeff# mine\n\n", " {}  # one\n"),
+            ("csv", "", '"{}";;'),
+            ("yaml", "---\n", "{}"),
+            ("yaml", "", "{}: null"),
+            ("yml", "", "{}: {{phrases: ~, color: null}}"),
+            ("yaml", "queries:\n", "  - {}"),
+            ("yaml", "Queries:\n", "  {}: ~"),
+            ("yaml", "queries:\n", "  {}"),
+            ("txt", "", "- {}"),
+        ]
+    ),
+    newline=st.sampled_from(["\n", "\r\n"]),
+)
+def test_every_layout_of_a_file_means_its_words(tmp_path_factory, words, layout, newline):
+    suffix, start, line = layout
+    path = tmp_path_factory.getbasetemp() / f"words.{suffix}"
+    path.write_text(start + "\n".join(map(line.format, words)), encoding="utf-8", newline=newline)
+    assert load_queries(str(path)) == parse_queries(words)
+
+
+@pytest.mark.parametrize("text", ["road, car", '"road, car"', "queries: road, car", '{"queries": ["road", "car"]}'])
+def test_a_file_of_one_line(tmp_path, text):
+    (path := tmp_path / "words.yaml").write_text(text)
+    assert load_queries(str(path)) == parse_queries("road, car")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (None, "cannot read"),
+        ("0 road\n1 car\n", "numbers its lines"),
+        ("road: 0\ncar: 1\n", "gives its names numbers"),
+        ("queries: [road]\nthreshold: 0.3\n", "'threshold' stands beside 'queries'"),
+        ("road\ncar: van\n", "not valid YAML"),
+    ],
+)
+def test_an_unclear_file_is_refused_and_no_topic_opens_one(tmp_path, text, cause):
+    path = tmp_path / "words.txt"
+    if text:
+        path.write_text(text)
+    with pytest.raises(SenseError, match=cause):
+        load_queries(str(path))
+    assert [query.name for query in parse_queries(str(path))] == [str(path)]

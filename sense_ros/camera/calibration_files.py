@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from sense_ros.errors import SenseError
-from sense_ros.files import read_yaml
+from sense_ros.files import parse_yaml, read_text
 
 Fields = dict[str, Any]  # the keywords of `Camera.of`
 
@@ -64,7 +64,7 @@ def _entries(matrix: Any) -> Any:
 def _read(path: Path) -> Fields:
     """KITTI's `key: numbers` lines are YAML too, and the base loader passes over OpenCV's matrix tags."""
     # OpenCV's first line, `%YAML:1.0`, is no valid directive.
-    document = read_yaml(path, all_text=True, mend=lambda text: text.replace(b"%YAML:", b"#").replace(b"\t", b" "))
+    document = parse_yaml(read_text(path, 10**6).replace("%YAML:", "#").replace("\t", " "), path, all_text=True)
     if isinstance(document, str) and len(numbers := document.split()) in (24, 48):
         return {f"p{index}": numbers[12 * index : 12 * index + 12] for index in range(len(numbers) // 12)}
     return {str(key).lower(): value for key, value in document.items()} if isinstance(document, dict) else {}

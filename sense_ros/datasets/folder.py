@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 from sense_ros.datasets.dataset import VOID, Dataset, SampleFiles
-from sense_ros.datasets.listing import finder, images_by_stem, optional_finder, read_stems, read_text
+from sense_ros.datasets.listing import finder, images_by_stem, optional_finder, read_stems
 from sense_ros.errors import SenseError
+from sense_ros.files import read_text
 from sense_ros.queries import parse_queries
 
 _CLASS_ROW = re.compile(r'"?(\d{1,9})"? *[\s,;:]\s*(?:"([^"]+)"|(.*[^\s,;]))[\s,;]*')

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sense_ros.camera.image_files import IMAGE_SUFFIXES
 from sense_ros.errors import SenseError
+from sense_ros.files import read_text
 
 
 def images_by_stem(folder: Path) -> dict[str, Path]:
@@ -29,15 +30,6 @@ def finder(folder: Path) -> Callable[[str], Path]:
 def optional_finder(folder: Path) -> Callable[[str], Path | None]:
     """A folder may be left out, but one that is there must serve every frame."""
     return finder(folder) if folder.is_dir() else lambda stem: None
-
-
-def read_text(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise SenseError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise SenseError(f"{path} is not UTF-8 text; save it as UTF-8") from None
 
 
 def read_stems(path: Path) -> list[str]:

@@ -11,8 +11,9 @@ from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
 from sense_ros.arrays import Floats, Mask
 from sense_ros.datasets.dataset import Dataset, SampleFiles
-from sense_ros.datasets.listing import finder, optional_finder, read_text
+from sense_ros.datasets.listing import finder, optional_finder
 from sense_ros.errors import SenseError
+from sense_ros.files import read_text
 
 
 class Task(BaseModel):

@@ -9,6 +9,7 @@ from typing import Any
 
 from sense_ros.errors import SenseError
 from sense_ros.settings import Settings
+from sense_ros.vocabulary_files import names_a_vocabulary_file
 
 MAX_VARIANTS = 12
 
@@ -49,6 +50,6 @@ def parameter_file(given: Mapping[str, Any], sync_tolerance: float = 0.0) -> str
 
 def _names_a_file(name: str, value: Any) -> bool:
     if name == "queries":
-        return str(value).lower().endswith((".yaml", ".yml"))
+        return names_a_vocabulary_file(value)
     is_path = name in ("weights", "matcher_model") and value not in ("", "default", "prior", "clipseg")
     return is_path and Path(value).expanduser().exists()
