@@ -34,6 +34,7 @@ setup(
     ],
     install_requires=[
         "apsw",
+        "av>=14.1",
         'backports.zstd; python_version < "3.14"',
         "huggingface_hub",
         "jinja2",
@@ -44,6 +45,7 @@ setup(
         "opencv-python-headless>=4.11",  # older ones decode half a JPEG without a word
         "packaging",
         "pillow>=10.1",
+        "pycocotools>=2.0.8",
         "pydantic>=2.5",
         "rich",
         "rosbags>=0.11.11",

@@ -18,6 +18,11 @@ realsense_infra:
   right: /camera/camera/infra2/image_rect_raw
   fixed_frame: camera_link
 oak:
+  left: /oak/rgb/image_raw
+  depth: /oak/stereo/image_raw
+  matcher: depth
+  fixed_frame: oak
+oak_legacy:
   left: /oak/rgb/image_rect
   depth: /oak/stereo/image_raw
   matcher: depth

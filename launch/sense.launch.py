@@ -37,6 +37,7 @@ TOPICS = {
     "right_info": "right/camera_info",
     "disparity": "disparity",
     "depth": "depth",
+    "depth_info": "depth/camera_info",
 }
 SHOWN = ("live/overlay", "live/points", "markers")
 SWITCH = ["true", "false", "True", "False"]
@@ -96,10 +97,10 @@ def with_topics(given, camera):
     if (preset := given.get(f"{prefix}camera")) and preset not in CAMERAS:
         raise ValueError(f"{prefix}camera is {preset!r}; the presets are {', '.join(CAMERAS)}")
     given = {**{prefix + name: value for name, value in CAMERAS.get(preset, {}).items()}, **given}
-    for side in (f"{prefix}left", f"{prefix}right"):
+    for side in (f"{prefix}left", f"{prefix}right", f"{prefix}depth"):
         if side in given:
             # Beside the image, by image_transport's convention.
-            folder = given[side].removesuffix("/compressed").rpartition("/")
+            folder = re.sub("/(compressed|compressedDepth|ffmpeg)$", "", given[side]).rpartition("/")
             given.setdefault(f"{side}_info", f"{folder[0]}{folder[1]}camera_info")
     return given
 

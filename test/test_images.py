@@ -16,6 +16,8 @@ from sense_ros.camera.assembler import Assembler
 from sense_ros.camera.images import ENCODINGS, decode_depth, decode_disparity, decode_image, decode_images
 from sense_ros.errors import SenseError
 
+HEADER = SimpleNamespace(frame_id="camera")
+
 
 @pytest.fixture(scope="module")
 def picture(motorcycle):
@@ -27,11 +29,11 @@ def raw(pixels, encoding, padding=0, big_endian=False, **overrides):
     rows = np.pad(rows.reshape(len(pixels), -1).view(np.uint8), ((0, 0), (0, padding)), constant_values=255)
     height, width = pixels.shape[:2]
     fields = {"height": height, "width": width, "step": rows.shape[1], "data": array.array("B", rows.tobytes())}
-    return SimpleNamespace(encoding=encoding, is_bigendian=big_endian, **{**fields, **overrides})
+    return SimpleNamespace(header=HEADER, encoding=encoding, is_bigendian=big_endian, **{**fields, **overrides})
 
 
 def compressed(pixels, suffix, description, prefix=b""):
-    return SimpleNamespace(format=description, data=prefix + cv2.imencode(suffix, pixels)[1].tobytes())
+    return SimpleNamespace(header=HEADER, format=description, data=prefix + cv2.imencode(suffix, pixels)[1].tobytes())
 
 
 def mosaic(picture, pattern):
@@ -137,11 +139,11 @@ def test_compressed_images(picture):
     assert error(decode_image(compressed(mosaic(picture, "grbg"), ".png", "bayer_grbg8; png compressed ")), picture) < 6
 
 
-@given(st.data(), st.sampled_from(sorted(ENCODINGS)), st.integers(0, 9), st.booleans())
+@given(st.data(), st.sampled_from(sorted(ENCODINGS.keys() - {"nv24"})), st.integers(0, 9), st.booleans())
 def test_padding_and_byte_order_change_nothing(data, encoding, padding, big_endian):
     element, channels, _ = ENCODINGS[encoding]
     pixels = data.draw(arrays(element, (6, 2 * data.draw(st.integers(2, 5)), channels)))
-    height = 4 if encoding.startswith("nv") else 6
+    height = {"nv12": 4, "nv21": 4}.get(encoding, 6)
     decoded = decode_image(raw(pixels, encoding, padding, big_endian, height=height))
     assert np.array_equal(decoded, decode_image(raw(pixels, encoding, height=height)))
     assert decoded.shape == (height, pixels.shape[1], 3) and decoded.dtype == np.uint8 and decoded.flags.c_contiguous

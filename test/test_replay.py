@@ -15,6 +15,7 @@ from rosbags.highlevel import AnyReader
 
 from sense_ros import SenseError
 from sense_ros.camera.bags import open_bag
+from sense_ros.camera.catalogue import Catalogue
 from sense_ros.camera.pairing import stamp_of
 from sense_ros.camera.topics import Topics, find_topics
 from sense_ros.cli.main import main
@@ -73,7 +74,10 @@ def run(segmenter, path, output, variants=({},), **roles):
     output.mkdir()
     with open_bag(path) as bag:
         return replay(
-            Job(bag, find_topics(bag.types, Topics(**roles), [segmenter.settings])), segmenter, variants, output
+            Job(bag, find_topics(Catalogue(bag.types, bag), Topics(**roles), [segmenter.settings])),
+            segmenter,
+            variants,
+            output,
         )
 
 
@@ -218,7 +222,7 @@ def test_a_write_that_fails_without_warning_keeps_the_frames_before_it(tmp_path,
     (output := tmp_path / "out").mkdir()
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     with open_bag(path) as bag:
-        job = Job(bag, find_topics(bag.types, Topics(), [segmenter.settings]), storage=storage)
+        job = Job(bag, find_topics(Catalogue(bag.types, bag), Topics(), [segmenter.settings]), storage=storage)
         resource.setrlimit(resource.RLIMIT_FSIZE, (3 << 20, limits[1]))
         try:
             outcome = replay(job, segmenter, [{}], output)

@@ -8,6 +8,7 @@ from PIL import Image
 
 from sense_ros.camera.bags import open_bag
 from sense_ros.camera.calibration import Calibration
+from sense_ros.camera.catalogue import Catalogue
 from sense_ros.camera.sample import CALIBRATION, sample_pair
 from sense_ros.camera.topics import NODE_TOPICS, Topics, find_topics
 from sense_ros.cli.main import main
@@ -90,7 +91,7 @@ def test_node_replay_and_doctor_choose_the_same_inputs(idle_node, tmp_path, publ
     entries = [image(names[role], stamp(0), *pictures[role]) for role in roles if role != "disparity"]
     entries += [(names["disparity"], stamp(0), "stereo_msgs/msg/DisparityImage", {})] * ("disparity" in roles)
     with open_bag(write_bag(tmp_path / "drive", entries)) as bag:
-        found = find_topics(bag.types, Topics(), [checked])
+        found = find_topics(Catalogue(bag.types, bag), Topics(), [checked])
     assert ", ".join(found.used[role] for role in ("left", *found.partners)) == expected
 
     def play(camera):

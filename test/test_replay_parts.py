@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from sense_ros import SenseError
 from sense_ros.camera.bags import open_bag
+from sense_ros.camera.catalogue import Catalogue
 from sense_ros.camera.topics import Topics, find_topics
 from sense_ros.cli.main import main
 from sense_ros.files import read_yaml
@@ -27,7 +28,7 @@ def types(topics):
         "query": "std_msgs/msg/String",
         "disparity": "stereo_msgs/msg/DisparityImage",
     }
-    return {topic: kinds.get(topic.rpartition("/")[2], "sensor_msgs/msg/Image") for topic in topics.split()}
+    return Catalogue({topic: kinds.get(topic.rpartition("/")[2], "sensor_msgs/msg/Image") for topic in topics.split()})
 
 
 @pytest.mark.parametrize(
@@ -65,7 +66,7 @@ def test_the_other_topics_follow_the_images():
     ("topics", "chosen", "message"),
     [
         ("/a/left /a/right /b/left /b/right", Topics(), "--left from '/a/left', '/b/left'"),
-        ("/one /two", Topics(), "no stereo pair.*'/one', '/two'"),
+        ("/one /two", Topics(), "several cameras.*'/one', '/two'"),
         ("/sense/query", Topics(), "there is none"),
         ("/left /right", Topics(right="/rigth"), "no right topic '/rigth'.*'/right'"),
         ("/left /a/query /b/query", Topics(), "--query-topic from"),

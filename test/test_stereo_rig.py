@@ -7,8 +7,9 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sense_ros.camera.calibration import Calibration, Camera
+from sense_ros.camera.calibration import Calibration
 from sense_ros.camera.frame import Frame
+from sense_ros.camera.optics import Camera
 from sense_ros.errors import SenseError
 from sense_ros.settings import Settings
 from sense_ros.stereo.matchers.census import MAX_CELLS, Census
@@ -210,7 +211,7 @@ def test_rectify_says_what_it_lacks(motorcycle):
         (MOTORCYCLE, "needs the cameras' calibration"),
         (Calibration.from_cameras(Camera.of(k=k)), "right camera's calibration"),
         (Calibration.from_cameras(*[Camera.of()] * 2), "uncalibrated"),
-        (Calibration.from_cameras(*[Camera.of(k=k, model="omni")] * 2), "distortion model 'omni'"),
+        (Calibration.from_cameras(*[Camera.of(k=k, model="thin")] * 2), "distortion model 'thin'"),
         (Calibration.from_cameras(*[Camera.of(k=k, width=640, height=360)] * 2), "640x360 images, not 741x500"),
     ):
         with pytest.raises(SenseError, match=cause):

@@ -4,15 +4,19 @@ import math
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from types import SimpleNamespace
 from typing import Any
 
 from sense_ros.camera.bit_depth import BitDepth
 from sense_ros.camera.calibration import Calibration
-from sense_ros.camera.frame import Frame
+from sense_ros.camera.frame import DepthCamera, Frame
 from sense_ros.camera.images import decode_depth, decode_disparity, decode_images, deep_pixels, is_compressed
 from sense_ros.camera.pairing import LEFT, RIGHT, Pairer
+from sense_ros.camera.placing import baseline_in_tf, depth_camera
+from sense_ros.camera.transforms import Transforms, frame_of
 from sense_ros.errors import SenseError
 
+TF_ROLES = ("tf", "tf_static")
 _COMPRESSED_STRIDE = 5  # unpacking every frame to learn its bits would hold up the pairing
 
 
@@ -27,10 +31,14 @@ class Shot:
     calibration: Calibration | None = None
     index: int = 0  # among the left images
     bits: int = 8  # that the camera is known to fill
+    depth_camera: DepthCamera | None = None
+    optical_frame: str = ""  # where the left image names the camera's body frame instead
+    warnings: tuple[str, ...] = ()
 
     @property
     def header(self) -> Any:
-        return self.left.header
+        header = self.left.header
+        return SimpleNamespace(stamp=header.stamp, frame_id=self.optical_frame) if self.optical_frame else header
 
     @property
     def views(self) -> list[Any]:
@@ -48,7 +56,7 @@ class Shot:
             # It promises depth = f * t / d, which gives the baseline where the right CameraInfo does not.
             if not calibration.baseline and 0 < (product := self.disparity.f * self.disparity.t) < math.inf:
                 calibration = replace(calibration, baseline=product / (calibration.fx * scale))
-        return Frame(left, right[0] if right else None, disparity, depth, calibration)
+        return Frame(left, right[0] if right else None, disparity, depth, calibration, self.depth_camera, self.warnings)
 
 
 class Assembler:
@@ -60,6 +68,8 @@ class Assembler:
         self.calibration: Calibration | None = None
         self.calibration_fault = ""
         self.lefts = 0
+        self.transforms = Transforms()
+        self.lacks_registration = False  # the last depth could not be placed
         self._make_pairer = make_pairer
         self._waiting: Shot | None = None
         self._depth, self._shots = BitDepth(), 0
@@ -80,6 +90,8 @@ class Assembler:
             return self._advance(self._waiting, partners)
         if role.endswith("_info"):
             self._calibrate(role, message)
+        elif role in TF_ROLES:
+            self.transforms.add(message)
         elif role in partners and (pair := self.pairers[role].add(RIGHT, message)):
             return self._advance(replace(pair[LEFT], **{role: pair[RIGHT]}), partners[partners.index(role) + 1 :])
         return None
@@ -95,7 +107,30 @@ class Assembler:
             shot = replace(pair[LEFT], **{role: pair[RIGHT]})
         self._waiting = None
         self._learn_bits(shot)
-        return replace(shot, calibration=self.calibration, bits=self._depth.bits)
+        return self._placed(replace(shot, calibration=self.calibration, bits=self._depth.bits))
+
+    def _placed(self, shot: Shot) -> Shot:
+        """With what TF and the depth's CameraInfo say about where its views lie."""
+        named = frame_of(shot.left)
+        frame = self.transforms.optical(named)
+        if frame != named:
+            shot = replace(shot, optical_frame=frame)
+        elif shot.calibration and self.transforms.faces_up(frame):
+            doubt = f"the images' frame {frame!r:.80} has z up in TF, but 3D output needs an optical frame, z forward"
+            shot = replace(shot, warnings=(doubt,))
+        if shot.right is not None and (rig := shot.calibration):
+            baseline = rig.baseline or baseline_in_tf(self.transforms, rig, frame, frame_of(shot.right))
+            shot = replace(shot, calibration=replace(rig, baseline=baseline))
+        if shot.depth is not None:
+            try:
+                own = depth_camera(
+                    self.transforms, self.calibration, frame, frame_of(shot.depth), self.infos.get("depth_info")
+                )
+                shot, self.lacks_registration = replace(shot, depth_camera=own), False
+            except SenseError as error:
+                shot = replace(shot, depth=None, warnings=(*shot.warnings, f"no 3D output: {error}"))
+                self.lacks_registration = True
+        return shot
 
     def _learn_bits(self, shot: Shot) -> None:
         """Here and not when a shot is decoded, since the node decodes only some and replay all."""
@@ -107,7 +142,7 @@ class Assembler:
 
     def _calibrate(self, role: str, message: Any) -> None:
         self.infos[role] = message
-        if "left_info" in self.infos:
+        if "left_info" in self.infos and role != "depth_info":
             try:
                 self.calibration = Calibration.from_camera_info(self.infos["left_info"], self.infos.get("right_info"))
                 self.calibration_fault = ""

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from io import SEEK_END, BytesIO
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 import apsw
 import lz4.frame
@@ -19,6 +19,7 @@ from mcap.records import Channel, Chunk, McapRecord, Message, Schema
 from mcap.stream_reader import StreamReader, breakup_chunk
 from rosbags import rosbag1, rosbag2
 
+from sense_ros.camera.source import Record
 from sense_ros.camera.sqlite_pages import leaf_rows
 
 if sys.version_info >= (3, 14):
@@ -36,11 +37,15 @@ DAMAGE = (
 )
 
 
-class Record(NamedTuple):
-    topic: str
-    type: str
-    time: int  # nanoseconds, by the recorder's clock
-    data: bytes
+def ros2_type(name: str) -> str:
+    """ROS 1 leaves out the `msg`, and had a TF message of its own before tf2's."""
+    name = name.replace("/", "/msg/") if name.count("/") == 1 else name
+    return "tf2_msgs/msg/TFMessage" if name == "tf/msg/tfMessage" else name
+
+
+def mcap_record(schema: Schema | None, channel: Channel, message: Message) -> Record:
+    kind = ros2_type(schema.name if schema else "")
+    return Record(channel.topic, kind, message.log_time, message.data, channel.message_encoding == "ros1")
 
 
 def has_unmerged_log(path: Path) -> bool:
@@ -62,16 +67,17 @@ def scan_sqlite(path: Path) -> Iterator[Record]:
 
 
 def scan_mcap(path: Path) -> Iterator[Record]:
-    schemas: dict[int, str] = {}
-    channels: dict[int, tuple[str, str]] = {}
+    schemas: dict[int, Schema] = {}
+    channels: dict[int, Channel] = {}
     with path.open("rb") as file:
         for record in _mcap_records(file):
             if isinstance(record, Schema):
-                schemas[record.id] = record.name
+                schemas[record.id] = record
             elif isinstance(record, Channel):
-                channels[record.id] = record.topic, schemas.get(record.schema_id, "")
+                channels[record.id] = record
             elif isinstance(record, Message):
-                yield Record(*channels[record.channel_id], record.log_time, record.data)
+                channel = channels[record.channel_id]
+                yield mcap_record(schemas.get(channel.schema_id), channel, record)
 
 
 def _mcap_records(file: BinaryIO) -> Iterator[McapRecord]:
@@ -85,6 +91,7 @@ def _mcap_records(file: BinaryIO) -> Iterator[McapRecord]:
         file.seek(whole_until)
         if struct.unpack("<B36xI8x", file.read(49)) == (Opcode.CHUNK, 0):
             yield from StreamReader(file, skip_magic=True).records
+        raise
 
 
 def scan_ros1(path: Path) -> Iterator[Record]:
@@ -107,11 +114,11 @@ def scan_ros1(path: Path) -> Iterator[Record]:
             if operation == 0x05:
                 yield from records(_Stream(BytesIO(DECOMPRESS[header[b"compression"]](data))))
             elif operation == 0x07:
-                kind = fields(data)[b"type"].decode().replace("/", "/msg/")
+                kind = ros2_type(fields(data)[b"type"].decode())
                 connections[header[b"conn"]] = header[b"topic"].decode(), kind
             elif operation == 0x02:
                 seconds, nanoseconds = struct.unpack("<II", header[b"time"])
-                yield Record(*connections[header[b"conn"]], seconds * 10**9 + nanoseconds, data)
+                yield Record(*connections[header[b"conn"]], seconds * 10**9 + nanoseconds, data, is_ros1=True)
 
     with path.open("rb") as file:
         yield from records(_Stream(file, magic=b"#ROSBAG V2.0\n"))

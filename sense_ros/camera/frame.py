@@ -1,14 +1,20 @@
 """What a camera gives at one moment, as checked arrays."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sense_ros.arrays import Floats, Rgb
 from sense_ros.camera.calibration import Calibration
+from sense_ros.camera.optics import Camera
 from sense_ros.errors import SenseError
 from sense_ros.limits import check_image_size
+
+
+class DepthCamera(NamedTuple):
+    camera: Camera
+    pose: Floats  # 4×4: its optical frame in the left camera's
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +24,8 @@ class Frame:
     disparity: Floats | None = None  # pixels
     depth: Floats | None = None  # metres
     calibration: Calibration | None = None
+    depth_camera: DepthCamera | None = None  # None where the depth is aligned with the left image
+    warnings: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         _check_image("left", self.left)

@@ -20,6 +20,10 @@ IMAGE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".
 ID_MODES = ("1", "L", "P", "I", "I;16", "I;16B")
 
 
+def is_image_file(path: Path) -> bool:
+    return path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith(".")
+
+
 def read_rgb(path: Path | str) -> Rgb:
     """Any picture as 8-bit RGB, turned upright as a viewer shows it. Alpha is dropped."""
     return read_pair(path, None)[0]
@@ -27,7 +31,7 @@ def read_rgb(path: Path | str) -> Rgb:
 
 def read_pair(left: Path | str, right: Path | str | None) -> tuple[Rgb, Rgb | None]:
     """As `read_rgb`, with one scale for both views if they have more than 8 bits."""
-    views = in_8_bits([_read_colours(path) for path in (left, right) if path])
+    views = in_8_bits([read_colours(path) for path in (left, right) if path])
     return views[0], views[1] if right else None
 
 
@@ -45,6 +49,12 @@ def read_measurements(path: Path, *, step: float, offset: int = 0) -> Floats:
         values = np.array(image).astype(np.float32)
         known = np.isfinite(values) & (values > 0)
         return np.where(known, values if image.mode == "F" else (values - offset) * step, np.float32("nan"))
+
+
+def read_depth(path: Path, step: float = 0.001) -> Floats:
+    """Metres. The largest 16-bit value marks a pixel without a reading, as 0 does."""
+    metres = read_measurements(path, step=step)
+    return np.where(metres == np.float32(65535) * np.float32(step), np.float32("nan"), metres)
 
 
 def picture_size(path: Path) -> tuple[int, int]:
@@ -77,7 +87,7 @@ def _opened(path: Path | str) -> Iterator[ImageFile]:
         raise SenseError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
 
 
-def _read_colours(path: Path | str) -> NDArray[Any]:
+def read_colours(path: Path | str) -> NDArray[Any]:
     """RGB in as many bits as the file has."""
     with _opened(path) as image:
         if image.mode == "F":

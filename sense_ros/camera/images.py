@@ -12,6 +12,7 @@ from PIL.ImageFile import ImageFile
 
 from sense_ros.arrays import Floats, Rgb
 from sense_ros.camera.bit_depth import in_8_bits, is_deep
+from sense_ros.camera.rvl import decode_rvl
 from sense_ros.errors import SenseError
 from sense_ros.limits import MAX_IMAGE_PIXELS, check_image_size
 
@@ -28,16 +29,23 @@ _LAYOUTS = {
     "bayer_grbg": (1, cv2.COLOR_BayerGB2RGB),
 }
 _OPENCV_LAYOUTS = {1: "mono", 3: "bgr", 4: "bgra"}
-_PLANAR = {"nv12": cv2.COLOR_YUV2RGB_NV12, "nv21": cv2.COLOR_YUV2RGB_NV21}
+_OPENCV_ELEMENTS = {"8u": "u1", "16u": "u2", "8s": "i1", "16s": "i2", "32s": "i4", "32f": "f4", "64f": "f8"}
+_PLANAR = {"nv12": cv2.COLOR_YUV2RGB_NV12, "nv21": cv2.COLOR_YUV2RGB_NV21, "nv24": None}
+# BT.601 in studio range, as OpenCV converts the other YUV layouts.
+_YUV_TO_RGB = np.array([[1.164, 0, 1.596, -222.9], [1.164, -0.392, -0.813, 135.6], [1.164, 2.017, 0, -276.8]])
 # Element type, channels, conversion.
 ENCODINGS: dict[str, tuple[str, int, int | None]] = {
     **{f"{name}{8 * size}": (f"u{size}", *layout) for name, layout in _LAYOUTS.items() for size in (1, 2)},
-    **{f"{8 * size}uc{n}": (f"u{size}", *_LAYOUTS[name]) for n, name in _OPENCV_LAYOUTS.items() for size in (1, 2)},
+    **{
+        f"{kind}c{n}": (element, *_LAYOUTS[name])
+        for n, name in _OPENCV_LAYOUTS.items()
+        for kind, element in _OPENCV_ELEMENTS.items()
+    },
     **dict.fromkeys(("uyvy", "yuv422"), ("u1", 2, cv2.COLOR_YUV2RGB_UYVY)),
     **dict.fromkeys(("yuyv", "yuv422_yuy2"), ("u1", 2, cv2.COLOR_YUV2RGB_YUY2)),
     **{name: ("u1", 1, conversion) for name, conversion in _PLANAR.items()},
 }
-_DEPTH_ELEMENTS = {"16uc1": "u2", "mono16": "u2", "32fc1": "f4", "64fc1": "f8"}
+DEPTH_ELEMENTS = {"16uc1": "u2", "mono16": "u2", "16sc1": "i2", "32sc1": "i4", "32fc1": "f4", "64fc1": "f8"}
 # compressed_depth_image_transport's prefix: a format, and two terms that turn inverse depth into metres.
 _DEPTH_PREFIX = struct.Struct("<iff")
 
@@ -61,7 +69,7 @@ def deep_pixels(message: Any) -> NDArray[Any] | None:
     if is_compressed(message):
         deep = is_deep(_header(np.frombuffer(message.data, np.uint8), message.format))
     else:
-        deep = ENCODINGS.get(_encoding(message), [""])[0] == "u2"
+        deep = ENCODINGS.get(_encoding(message), [""])[0] in ("u2", "i2", "i4")
     return _stored(message)[0] if deep else None
 
 
@@ -73,12 +81,14 @@ def decode_depth(message: Any) -> Floats:
     """Metres, NaN where unknown. Integers are millimetres and floats are metres, as in REP 118."""
     if is_compressed(message):
         values = _decompressed_depth(message)
-    elif element := _DEPTH_ELEMENTS.get(_encoding(message)):
+    elif element := DEPTH_ELEMENTS.get(_encoding(message)):
         values = _elements(message, element, 1, message.height)[..., 0]
     else:
         raise SenseError(f"depth must be 16UC1 in millimetres or 32FC1 in metres, not {message.encoding!r:.40}")
     with np.errstate(over="ignore", invalid="ignore"):
-        metres = values.astype(np.float32) / np.float32(1000 if values.dtype.kind == "u" else 1)
+        metres = values.astype(np.float32) / np.float32(1 if values.dtype.kind == "f" else 1000)
+    if values.dtype.kind != "f":
+        metres[values == np.iinfo(values.dtype).max] = np.nan  # as some drivers mark a pixel without a reading
     metres[~(np.isfinite(metres) & (metres > 0))] = np.nan
     return metres
 
@@ -94,7 +104,8 @@ def decode_disparity(message: Any) -> Floats:
 
 
 def _encoding(message: Any) -> str:
-    return str(message.encoding).strip().lower()
+    encoding = str(message.encoding).strip().lower()
+    return f"{encoding}1" if encoding[:-1] in _OPENCV_ELEMENTS and encoding.endswith("c") else encoding
 
 
 def _stored(message: Any) -> tuple[NDArray[Any], int | None]:
@@ -104,17 +115,41 @@ def _stored(message: Any) -> tuple[NDArray[Any], int | None]:
 
 def _raw(message: Any) -> tuple[NDArray[Any], int | None]:
     encoding = _encoding(message)
+    if encoding.endswith("c2"):
+        raise SenseError(f"{message.encoding!r:.40} does not say what its two channels are; name it uyvy or yuyv")
     if encoding not in ENCODINGS:
         raise SenseError(
             f"the encoding {message.encoding!r:.40} is not supported; "
-            "use rgb, bgr, rgba, bgra, mono or Bayer in 8 or 16 bits, uyvy, yuyv, nv12 or nv21"
+            "use rgb, bgr, rgba, bgra, mono or Bayer in 8 or 16 bits, uyvy, yuyv, nv12, nv21 or nv24"
         )
     element, channels, conversion = ENCODINGS[encoding]
-    planar = encoding in _PLANAR
-    if ((planar or channels == 2) and message.width % 2) or (planar and message.height % 2):
-        raise SenseError(f"{encoding} needs an even size, not {message.width}x{message.height}")
-    rows = message.height * 3 // 2 if planar else message.height
-    return _elements(message, element, channels, rows), conversion
+    planar, height, width = encoding in _PLANAR, message.height, message.width
+    if encoding == "nv24":
+        return _nv24(message), None
+    if ((planar or channels == 2) and width % 2) or (planar and height % 2):
+        raise SenseError(f"{encoding} needs an even size, not {width}x{height}")
+    return _unsigned(_elements(message, element, channels, height * 3 // 2 if planar else height)), conversion
+
+
+def _nv24(message: Any) -> Rgb:
+    """A plane of luma, then one of U and V whose rows are twice as long, padding and all."""
+    height, width = message.height, message.width
+    luma = _elements(message, "u1", 1, 3 * height)[:height]
+    data = np.frombuffer(message.data, np.uint8)
+    step = width if data.size == 3 * height * width else message.step or width
+    chroma = data[height * step : 3 * height * step].reshape(height, step, 2)[:, :width]
+    return cv2.transform(np.dstack([luma, chroma]), _YUV_TO_RGB)
+
+
+def _unsigned(pixels: NDArray[Any]) -> NDArray[Any]:
+    """Floats run to 1, unless many go far past it; then they are counts, as integers are."""
+    if pixels.dtype.kind == "u":
+        return pixels
+    if pixels.dtype.kind == "f":
+        pixels = np.nan_to_num(pixels, posinf=0).clip(0, 65535)
+        if (pixels > 2).mean() < 0.01:
+            return np.rint(pixels.clip(0, 1) * 255).astype(np.uint8)
+    return np.rint(pixels.astype(np.float32).clip(0, 65535)).astype(np.uint16)
 
 
 def _elements(message: Any, element: str, channels: int, rows: int) -> NDArray[Any]:
@@ -122,8 +157,9 @@ def _elements(message: Any, element: str, channels: int, rows: int) -> NDArray[A
     check_image_size(message.height, message.width)
     stored = np.dtype(element).newbyteorder(">" if message.is_bigendian else "<")
     row_bytes = message.width * channels * stored.itemsize
-    step = message.step or row_bytes
     data = np.frombuffer(message.data, np.uint8)
+    # For planes, drivers differ on what `step` means; where the data has no room for padding it does not matter.
+    step = row_bytes if not message.step or (rows != message.height and data.size == rows * row_bytes) else message.step
     what = f"{message.width}x{message.height} {message.encoding}"
     if step < row_bytes:
         raise SenseError(f"step is {step}, but a row of {what} takes {row_bytes} bytes")
@@ -151,8 +187,9 @@ def _decompressed(message: Any) -> tuple[NDArray[Any], int | None]:
 def _decompressed_depth(message: Any) -> NDArray[Any]:
     description = str(message.format).lower()
     data = np.frombuffer(message.data, np.uint8)
-    prefixed = "compresseddepth" in description
-    values = _unpack(data[_DEPTH_PREFIX.size :] if prefixed else data, message.format)
+    prefixed = "compresseddepth" in description or data[_DEPTH_PREFIX.size :][:4].tobytes() == b"\x89PNG"
+    packed = data[_DEPTH_PREFIX.size :] if prefixed else data
+    values = decode_rvl(packed) if "rvl" in description else _unpack(packed, message.format)
     if values.ndim != 2 or values.itemsize != 2:
         raise SenseError(f"compressed depth must be a 16-bit grey PNG, and this {message.format!r:.60} is not")
     if not (prefixed and description.startswith("32fc1")):

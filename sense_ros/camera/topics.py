@@ -1,31 +1,25 @@
 """Which topics are a camera's, and which of them the settings read."""
 
-import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import PurePosixPath
 
+from sense_ros.camera import finding
+from sense_ros.camera.catalogue import IMAGES, INFO, Catalogue, without_transport
 from sense_ros.errors import SenseError
 from sense_ros.settings import Settings
 
 NONE = "none"
 PARTNERS = ("right", "disparity", "depth")
-_IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
+TF_TYPE = "tf2_msgs/msg/TFMessage"
 _TYPES = {
-    "left": _IMAGES,
-    "right": _IMAGES,
-    "depth": _IMAGES,
+    **dict.fromkeys(("left", "right", "depth"), IMAGES),
+    **dict.fromkeys(("left_info", "right_info", "depth_info"), (INFO,)),
+    **dict.fromkeys(("tf", "tf_static"), (TF_TYPE,)),
     "disparity": ("stereo_msgs/msg/DisparityImage",),
-    "left_info": ("sensor_msgs/msg/CameraInfo",),
-    "right_info": ("sensor_msgs/msg/CameraInfo",),
     "query": ("std_msgs/msg/String",),
-    "truth": ("sensor_msgs/msg/Image",),
+    "truth": IMAGES[:1],
 }
-# How drivers and converters name the two sides: most, RealSense, EuRoC and Kalibr, KITTI.
-_SIDES = {
-    "left": "right", "Left": "Right", "infra1": "infra2", "cam0": "cam1", "image_00": "image_01", "image_02": "image_03"
-}  # fmt: skip
-_NOT_A_PICTURE = re.compile(r"depth|disparity|confidence|/(label|mask|overlay)(/compressed)?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -40,6 +34,9 @@ class Topics:
     right_info: str = ""
     query: str = ""
     truth: str = ""
+    depth_info: str = ""
+    tf: str = ""
+    tf_static: str = ""
 
     @property
     def used(self) -> dict[str, str]:
@@ -56,7 +53,8 @@ class Topics:
 
 
 NODE_TOPICS = Topics(
-    "left/image_rect", "right/image_rect", "depth", "disparity", "left/camera_info", "right/camera_info"
+    *("left/image_rect", "right/image_rect", "depth", "disparity", "left/camera_info", "right/camera_info"),
+    depth_info="depth/camera_info",
 )
 
 
@@ -70,90 +68,80 @@ def choose_partners(offered: Collection[str], settings: Settings) -> list[str]:
     return for_the_network + ([] if settings.matcher == "none" else [settings.matcher])
 
 
-def find_topics(types: Mapping[str, str], given: Topics, variants: Sequence[Settings]) -> Topics:
-    """Fill in what `given` leaves empty, from a bag's types by topic. NONE keeps a role empty."""
-    topics = replace(given, **{role: _recorded(types, role, name) for role, name in given.used.items() if name != NONE})
-    left = topics.left or _find_left(types, _pictures(types, topics), any(one.rectify for one in variants))
-    queries = [topic for topic in _of_role(types, "query") if topic.rpartition("/")[2] == "query"]
+def find_topics(catalogue: Catalogue, given: Topics, variants: Sequence[Settings]) -> Topics:
+    """Fill in what `given` leaves empty, from a recording's topics. NONE keeps a role empty."""
+    recorded = {role: _recorded(catalogue, role, name) for role, name in given.used.items() if name != NONE}
+    topics = replace(given, **recorded)
+    left = topics.left or _find_left(catalogue, topics, variants)
+    queries = _named(catalogue, "query")
     query = topics.query or (_only(queries, "query") if queries else "")
-    topics = with_companions(types, replace(topics, left=left, query=query), variants)
-    return Topics(**{role: topic for role, topic in topics.used.items() if topic in types})
+    topics = with_companions(catalogue, replace(topics, left=left, query=query), variants)
+    # /tf is long, and holds a camera's own links only with some depth cameras.
+    trees = {role: _named(catalogue, role) for role in ("tf_static", *(["tf"] if topics.depth else []))}
+    found = {role: finding.nearest(own, left)[0] for role, own in trees.items() if own}
+    return Topics(**found, **{role: topic for role, topic in topics.used.items() if topic in catalogue.types})
 
 
-def with_companions(types: Mapping[str, str], given: Topics, variants: Sequence[Settings]) -> Topics:
+def with_companions(catalogue: Catalogue, given: Topics, variants: Sequence[Settings]) -> Topics:
     """`given` and what belongs to its left image: the partners that the settings read, and their CameraInfo."""
     if sum(given.used[role] != NONE for role in given.partners) > 1:
         raise SenseError("give only one of --right, --depth and --disparity")
-    left, found = given.left if given.left in types else f"{given.left}/compressed", {}
+    left, found = given.left, {}
     matchers = {settings.matcher for settings in variants}
     if not given.partners or "auto" not in matchers:
-        found = {role: _as_the_node_names(role, left, types) for role in ("disparity", "depth")}
-        found["right"] = _right_of(left, _pictures(types, given))
+        found = {role: _as_the_node_names(role, left, catalogue) for role in ("disparity", "depth")}
+        found["right"] = finding.right_of(catalogue, left, finding.pictures(catalogue, but=given.truth))
+        if not any(found.values()) and len(sure := finding.depths(catalogue, left, are_sure=True)) == 1:
+            # Nobody asked for it, so it must not cost frames.
+            found["depth"] = sure[0] if catalogue.keeps_pace(left, sure[0]) else ""
     for role in matchers & {"depth", "disparity"} - set(given.partners):
-        candidates = [topic for topic in _of_role(types, role) if role == "disparity" or "depth" in topic]
-        found[role] = found.get(role) or _only(candidates, role)
+        candidates = finding.depths(catalogue, left) if role == "depth" else catalogue.of_type(*_TYPES[role])
+        found[role] = found.get(role) or _only(finding.nearest(candidates, left), role)
     offered = {role: topic for role, topic in {**found, **given.used}.items() if topic != NONE}
     topics = Topics(**offered).read_by(*variants)
     # A disparity's baseline is the right CameraInfo's, if there is one.
-    right = topics.right or (next(_other_sides(left), "") if topics.disparity else "")
-    sides = {"left_info": given.left, "right_info": right}
-    return replace(topics, **{role: getattr(given, role) or _info_of(image, types) for role, image in sides.items()})
+    right = topics.right or (next(finding.other_sides(left), "") if topics.disparity else "")
+    images = {"left_info": left, "right_info": right, "depth_info": topics.depth}
+    infos = {role: getattr(given, role) or finding.info_of(catalogue, image) for role, image in images.items()}
+    return replace(
+        topics,
+        **{role: "" if role != "left_info" and info == infos["left_info"] else info for role, info in infos.items()},
+    )
 
 
 def flag(role: str) -> str:
     return "--query-topic" if role == "query" else f"--{role.replace('_', '-')}"
 
 
-def _pictures(types: Mapping[str, str], given: Topics) -> list[str]:
-    return [topic for topic in _of_role(types, "left") if not _NOT_A_PICTURE.search(topic) and topic != given.truth]
+def _named(catalogue: Catalogue, role: str) -> list[str]:
+    return [topic for topic in catalogue.of_type(*_TYPES[role]) if topic.lower().rpartition("/")[2] == role]
 
 
-def _as_the_node_names(role: str, left: str, types: Mapping[str, str]) -> str:
-    """The nearest `depth` or `disparity` above the left image. One under another name may not be aligned with it."""
-    folders = (str(folder).rstrip("/") for folder in PurePosixPath(left).parents)
-    names = (f"{folder}/{role}{transport}" for folder in folders for transport in ("", "/compressedDepth"))
-    return next((name for name in names if name in _of_role(types, role)), "")
+def _as_the_node_names(role: str, left: str, catalogue: Catalogue) -> str:
+    """The nearest `depth` or `disparity` above the left image."""
+    known = catalogue.images() if role == "depth" else catalogue.of_type(*_TYPES[role])
+    by_name = {without_transport(topic).lower(): topic for topic in known}
+    names = (f"{str(folder).rstrip('/')}/{role}" for folder in PurePosixPath(left.lower()).parents)
+    return next((by_name[name] for name in names if name in by_name), "")
 
 
-def _find_left(types: Mapping[str, str], pictures: list[str], rectify: bool) -> str:
-    lefts = [topic for topic in pictures if _right_of(topic, pictures)]
-    if not lefts and len(pictures) != 1:
-        raise SenseError(
-            f"found no stereo pair; choose with --left and --right from {_listed(_of_role(types, 'left'))}"
-        )
-    for is_better in (
-        lambda topic: ("rect" in topic) != rectify,
-        lambda topic: "color" in topic,
-        lambda topic: types[topic] == _IMAGES[0],
-    ):
-        lefts = list(filter(is_better, lefts)) or lefts
-    return _only(lefts or pictures, "left")
+def _find_left(catalogue: Catalogue, given: Topics, variants: Sequence[Settings]) -> str:
+    with_depth = given.depth not in ("", NONE) or all(settings.matcher == "depth" for settings in variants)
+    lefts = finding.lefts(catalogue, given.truth, any(settings.rectify for settings in variants), with_depth)
+    lefts = [topic for topic in lefts if topic not in (given.right, given.depth)]
+    if len(lefts) > 1:
+        raise SenseError(f"several cameras fit; choose with --left from {_listed(lefts)}")
+    if not lefts:
+        raise SenseError(f"found no camera; choose with --left from {_listed(catalogue.of_type(*IMAGES))}")
+    return lefts[0]
 
 
-def _other_sides(left: str) -> Iterator[str]:
-    for side, other in _SIDES.items():
-        # The last mention counts: a rig on a robot's left flank has a left and a right camera too.
-        start, _, end = left.rpartition(side)
-        if side in left and other not in end:
-            yield from (start + other + end, left.replace(side, other))
-
-
-def _right_of(left: str, pictures: list[str]) -> str:
-    return next((right for right in _other_sides(left) if right in pictures), "")
-
-
-def _info_of(image: str, types: Mapping[str, str]) -> str:
-    """Beside the image, by image_transport's convention, unless there is one only under it."""
-    image = image.removesuffix("/compressed")
-    beside, under = re.sub(r"[^/]+$", "camera_info", image), f"{image}/camera_info"
-    return under if image and under in types and beside not in types else beside
-
-
-def _recorded(types: Mapping[str, str], role: str, topic: str) -> str:
-    candidates = _of_role(types, role)
-    for candidate in candidates:
-        if candidate.lstrip("/") == topic.strip().lstrip("/"):
-            return candidate
+def _recorded(catalogue: Catalogue, role: str, topic: str) -> str:
+    """An image's name also stands for its compressed topic, as in the node."""
+    candidates, wanted = catalogue.of_type(*_TYPES[role]), topic.strip().lstrip("/")
+    for spelt in (str, lambda name: without_transport(name).lower()):
+        if fitting := [one for one in candidates if spelt(one).lstrip("/") == spelt(wanted)]:
+            return next((one for one in fitting if one in catalogue.images()), fitting[0])
     raise SenseError(
         f"the bag has no {role.replace('_', ' ')} topic {topic!r}; the candidates are {_listed(candidates)}"
     )
@@ -163,10 +151,6 @@ def _only(candidates: list[str], role: str) -> str:
     if len(candidates) != 1:
         raise SenseError(f"cannot tell which is the {role} topic; choose with {flag(role)} from {_listed(candidates)}")
     return candidates[0]
-
-
-def _of_role(types: Mapping[str, str], role: str) -> list[str]:
-    return sorted(topic for topic, kind in types.items() if kind in _TYPES[role])
 
 
 def _listed(topics: list[str]) -> str:

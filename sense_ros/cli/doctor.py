@@ -24,9 +24,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     partner.add_argument(
         "--right", metavar="TOPIC", help="The right image. Default: the partner that the node would take."
     )
-    partner.add_argument("--depth", metavar="TOPIC", help="Depth, aligned to the left image.")
+    partner.add_argument("--depth", metavar="TOPIC", help="A depth image.")
     partner.add_argument("--disparity", metavar="TOPIC", help="A DisparityImage.")
-    for side in ("left", "right"):
+    for side in ("left", "right", "depth"):
         parser.add_argument(f"--{side}-info", metavar="TOPIC", help=f"Default: camera_info beside the {side} image.")
     parser.add_argument("--seconds", type=int, default=5, help="How long to listen. Default: 5.")
     add_settings(parser)

@@ -18,7 +18,7 @@ from sense_ros.process import spare_full_collections
 COMMANDS = {
     "demo": "segment a real stereo pair through the ROS node",
     "segment": "segment an image or a stereo pair",
-    "replay": "segment a bag, without ROS, and write a report",
+    "replay": "segment a bag, a video or a folder of images, without ROS, and write a report",
     "eval": "score weights on a labelled data set",
     "train": "train or fine-tune a head",
     "graph": "list the parts and states of classes, to train DeVLMatch",

@@ -11,6 +11,7 @@ from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING
 
+from sense_ros.camera.catalogue import Catalogue
 from sense_ros.camera.topics import NONE, Topics, find_topics, flag
 from sense_ros.cli.flags import add_calibration, add_settings, given_calibration, given_settings
 from sense_ros.errors import SenseError
@@ -19,24 +20,25 @@ from sense_ros.replay.sweep import parse_sweeps
 from sense_ros.settings import Settings
 
 if TYPE_CHECKING:
-    from sense_ros.camera.bags import Bag
+    from sense_ros.camera.source import Source
     from sense_ros.replay.outcome import Outcome
 
 EXAMPLE = 'sense replay drive/ -q "road, car" --truth labels/ --sweep threshold=0.3,0.5 -o results'
 TOPIC_FLAGS = {
     "left": "The left images.",
     "right": "The right images; none runs on the left alone.",
-    "depth": "Depth images aligned with the left ones, in place of --right.",
+    "depth": "Depth images, in place of --right.",
     "disparity": "DisparityImages, in place of --right.",
     "left_info": "The left CameraInfo.",
     "right_info": "The right CameraInfo.",
+    "depth_info": "The CameraInfo of depth that is not aligned with the left images.",
     "query": "Recorded queries. With -q they are followed only if this is given.",
 }
 log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("bag", type=Path, help="A rosbag2 folder, or a .db3, .mcap or .bag file.")
+    parser.add_argument("bag", type=Path, help="A bag, a video file or a folder of images.")
     parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="A new or empty folder. Default: BAG_sense.")
     parser.add_argument(
         "--sweep", action="append", default=[], metavar="NAME=A,B", help="Compare a setting's values. May be repeated."
@@ -59,21 +61,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--storage", choices=("mcap", "sqlite3"), default="mcap", help="Of the output. Default: mcap.")
     parser.add_argument("--outputs", metavar="NAMES", help="The topics to write, such as label,overlay. Default: all.")
-    topics = parser.add_argument_group("topics, found by their names unless given")
+    topics = parser.add_argument_group("topics, found unless given")
     for role, summary in TOPIC_FLAGS.items():
         topics.add_argument(flag(role), dest=f"{role}_topic", default="", metavar="TOPIC", help=summary)
     add_settings(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from sense_ros.camera.bags import open_bag
+    from sense_ros.camera.recordings import open_recording
     from sense_ros.replay.truth import Truth
 
     given = given_settings(arguments)
     variants, outputs = parse_sweeps(arguments.sweep, given), _outputs(arguments.outputs)
     _check_flags(arguments)
     calibration = given_calibration(arguments)
-    with open_bag(arguments.bag) as bag:
+    with open_recording(arguments.bag) as bag:
         output = arguments.output or Path(f"{bag.path.resolve().stem}_sense")
         if output.exists() and (not output.is_dir() or any(output.iterdir())):
             raise SenseError(
@@ -119,7 +121,7 @@ def _outputs(listed: str | None) -> list[str]:
     return names
 
 
-def _topics(arguments: argparse.Namespace, bag: Bag, variants: list[Settings], truth_folder: Path | None) -> Topics:
+def _topics(arguments: argparse.Namespace, bag: Source, variants: list[Settings], truth_folder: Path | None) -> Topics:
     given = {role: getattr(arguments, f"{role}_topic") for role in TOPIC_FLAGS}
     if has_queries := bool(load_queries(variants[0].queries)):
         given["query"] = given["query"] or NONE
@@ -127,7 +129,7 @@ def _topics(arguments: argparse.Namespace, bag: Bag, variants: list[Settings], t
         if not {arguments.truth, f"/{arguments.truth}"} & bag.types.keys():
             raise SenseError(f"--truth {arguments.truth} is neither a folder nor a topic of the bag")
         given["truth"] = arguments.truth
-    topics = find_topics(bag.types, Topics(**given), variants)
+    topics = find_topics(Catalogue(bag.types, bag), Topics(**given), variants)
     if not has_queries and not topics.query:
         raise SenseError('the bag has no recorded query; say what to look for, as in -q "road, car"')
     return topics

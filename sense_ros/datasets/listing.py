@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from sense_ros.camera.image_files import IMAGE_SUFFIXES
+from sense_ros.camera.image_files import is_image_file
 from sense_ros.errors import SenseError
 from sense_ros.files import read_text
 
@@ -14,8 +14,7 @@ def images_by_stem(folder: Path) -> dict[str, Path]:
         raise SenseError(f"the folder {folder} is missing")
     found: dict[str, Path] = {}
     for path in sorted(folder.iterdir()):
-        is_image = path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith(".")
-        if is_image and found.setdefault(path.stem, path) != path:
+        if is_image_file(path) and found.setdefault(path.stem, path) != path:
             raise SenseError(f"{found[path.stem]} and {path.name} have the same stem; keep one")
     return found
 

@@ -3,21 +3,26 @@
 import time
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from importlib.util import find_spec
 from typing import Any
 
 from rclpy.node import Node
 from sensor_msgs.msg import CameraInfo, Image
 from stereo_msgs.msg import DisparityImage
 
-from sense_ros.camera.assembler import Assembler, Shot
-from sense_ros.camera.topics import PARTNERS, choose_partners
+from sense_ros.camera.assembler import TF_ROLES, Assembler, Shot
+from sense_ros.camera.topics import PARTNERS, TF_TYPE, choose_partners
+from sense_ros.camera.video import VideoDecoder
+from sense_ros.errors import SenseError
 from sense_ros.nodes.parameters import InputSettings
+from sense_ros.nodes.ros_messages import message_class
 from sense_ros.nodes.subscriptions import MatchedSubscription, StateSubscription
 from sense_ros.nodes.synchronizer import make_pairer
 from sense_ros.settings import Settings
 
 _DISCOVERY_SECONDS = 1.0  # by which one camera's publishers may appear apart
 _NOTABLE_LOSS = 0.05
+_TF_DEPTH = 100  # each publisher latches its own part of the tree
 
 
 class CameraInput:
@@ -25,14 +30,14 @@ class CameraInput:
 
     def __init__(self, node: Node, topics: Mapping[str, str], on_shot: Callable[[Shot], None]) -> None:
         self.assembler, self._on_shot = Assembler(make_pairer), on_shot
-        self.subscriptions = {
-            role: StateSubscription(node, CameraInfo, name, partial(self._take, role))
-            if role.endswith("_info")
-            else MatchedSubscription(
-                node, DisparityImage if role == "disparity" else Image, name, partial(self._take, role)
-            )
-            for role, name in topics.items()
+        self.subscriptions = {role: _subscription(node, role, name, self._take) for role, name in topics.items()}
+        self._trees = {
+            role: StateSubscription(node, message_class(TF_TYPE), f"/{role}", partial(self._take, role), _TF_DEPTH)
+            for role in (TF_ROLES if find_spec("tf2_msgs") else ())
         }
+        self._decoders = {role: VideoDecoder() for role in (*topics, *TF_ROLES)}
+        self.last: dict[str, Any] = {}  # by role; of video, the last frame
+        self.faults: dict[str, str] = {}  # by role: why the last video packet gave no frame
         self.topics = {role: subscription.topic for role, subscription in self.subscriptions.items()}
         self._heard_at: dict[str, float] = {}
         self._unpaired_since: float | None = None
@@ -53,6 +58,12 @@ class CameraInput:
         for role, subscription in self.subscriptions.items():
             if role in wanted or role.endswith("_info"):
                 subscription.refresh(own.reliability if role in wanted else "auto")
+            else:
+                subscription.close()
+        for role, subscription in self._trees.items():
+            # /tf is busy, so it is heard only until it has given a depth camera's link.
+            if role == "tf_static" or ("depth" in wanted and self.assembler.lacks_registration):
+                subscription.refresh()
             else:
                 subscription.close()
         if alone and active:
@@ -76,6 +87,7 @@ class CameraInput:
                     f"{share:.0%} of the frames on {self.topics[role]} are lost on the way: "
                     "make the driver reliable, or start it with config/fastdds.xml"
                 )
+        yield from (f"no frame from {self.topics[role]}: {fault}" for role, fault in self.faults.items())
         if self._unpaired_since and now - self._unpaired_since > self._timeout and not silent:
             seen = self.assembler.why_unpaired(self.topics)
             yield f"no stamps pair: {seen}; synchronise the cameras or raise sync_tolerance"
@@ -96,7 +108,8 @@ class CameraInput:
         return [role for role, at in self._heard_at.items() if time.monotonic() - at > self._timeout]
 
     def _missing_infos(self) -> list[str]:
-        return [role for role in self.roles if role.endswith("_info") and role not in self.assembler.infos]
+        infos = (role for role in self.roles if role.endswith("_info") and role in self.topics)
+        return [role for role in infos if role not in self.assembler.infos]
 
     def _partners(self, settings: Settings) -> list[str]:
         published = [role for role in PARTNERS if role in self.topics and self.subscriptions[role].look()]
@@ -108,8 +121,24 @@ class CameraInput:
     def _take(self, role: str, message: Any) -> None:
         if role in self._heard_at:
             self._heard_at[role] = time.monotonic()
-        if shot := self.assembler.add(role, message):
-            self._unpaired_since = None
-            self._on_shot(shot)
-        elif role == "left":
-            self._unpaired_since = self._unpaired_since or time.monotonic()
+        try:
+            images = self._decoders[role].images(message)
+        except SenseError as error:
+            images, self.faults[role] = [], str(error)
+        for image in images:
+            self.last[role] = image
+            self.faults.pop(role, None)
+            if shot := self.assembler.add(role, image):
+                self._unpaired_since = None
+                self._on_shot(shot)
+            elif role == "left":
+                self._unpaired_since = self._unpaired_since or time.monotonic()
+
+
+def _subscription(node: Node, role: str, name: str, take: Callable[[str, Any], None]) -> MatchedSubscription:
+    if role.endswith("_info"):
+        return StateSubscription(node, CameraInfo, name, partial(take, role))
+    if role == "disparity":
+        return MatchedSubscription(node, DisparityImage, name, partial(take, role))
+    transports = ("compressedDepth", "compressed") if role == "depth" else ("compressed", "ffmpeg")
+    return MatchedSubscription(node, Image, name, partial(take, role), transports=transports)

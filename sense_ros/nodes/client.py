@@ -20,7 +20,8 @@ from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import String
 
 from sense_ros.arrays import Rgb
-from sense_ros.camera.calibration import IDENTITY, Calibration
+from sense_ros.camera.calibration import Calibration
+from sense_ros.camera.optics import IDENTITY
 from sense_ros.errors import SenseError
 from sense_ros.nodes.ros_messages import fill, message_class
 from sense_ros.nodes.subscriptions import LATCHED

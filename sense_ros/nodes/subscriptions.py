@@ -3,16 +3,18 @@
 import importlib
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from typing import Any
 
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from sensor_msgs.msg import CompressedImage, Image
+
+from sense_ros.camera.catalogue import IMAGES
+from sense_ros.nodes.ros_messages import message_class
 
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-_COMPRESSED = "sensor_msgs/msg/CompressedImage"
+_PACKED_DEPTH = 30  # a lost video packet spoils every frame up to the next key frame
 _EVENTS = importlib.import_module("rclpy.event_handler" if find_spec("rclpy.event_handler") else "rclpy.qos_event")
 _RECENT_SECONDS = 5.0
 
@@ -20,10 +22,19 @@ _RECENT_SECONDS = 5.0
 class MatchedSubscription:
     """Reliable unless a publisher is best-effort, which a reliable subscriber would not hear at all.
 
-    Where Image is asked for, a CompressedImage on the topic or under it serves if nobody publishes the raw one.
+    An image topic may be compressed or video, and the first of `transports` under it serves if nobody publishes it.
     """
 
-    def __init__(self, node: Node, kind: Any, name: str, callback: Callable[[Any], None], depth: int = 3) -> None:
+    def __init__(
+        self,
+        node: Node,
+        kind: Any,
+        name: str,
+        callback: Callable[[Any], None],
+        depth: int = 3,
+        transports: Sequence[str] = (),
+    ) -> None:
+        self._transports = transports
         self.topic: str = node.resolve_topic_name(name)
         self.publishers: list[Any] = []
         self._node, self._kind, self._name, self._callback, self._depth = node, kind, name, callback, depth
@@ -40,21 +51,21 @@ class MatchedSubscription:
         # By the name before remapping, which rclpy would apply to `topic` a second time.
         self.publishers = self._node.get_publishers_info_by_topic(self._name)
         self._source = self._name
-        if self._kind is Image and not self.publishers:
-            for transport in ("compressed", "compressedDepth"):
-                if publishers := self._node.get_publishers_info_by_topic(f"{self.topic}/{transport}"):
-                    self.publishers, self._source = publishers, f"{self.topic}/{transport}"
+        for source in (f"{self.topic}/{transport}" for transport in self._transports):
+            if not self.publishers and (publishers := self._node.get_publishers_info_by_topic(source)):
+                self.publishers, self._source = publishers, source
         return bool(self.publishers)
 
     def refresh(self, reliability: str = "auto") -> None:
         self.look()
-        is_compressed = self._kind is Image and any(other.topic_type == _COMPRESSED for other in self.publishers)
+        packed = next(filter(_is_installed, self._packed_types()), None)
         offered = "best_effort" if self.lossy else "reliable"
         policy = ReliabilityPolicy[(offered if reliability == "auto" else reliability).upper()]
-        shape = (CompressedImage if is_compressed else self._kind, self._source, policy)
+        shape = (message_class(packed) if packed else self._kind, self._source, policy)
         if shape != self._shape:
             self.close()
-            self._subscription = self._subscribe(*shape[:2], QoSProfile(depth=self._depth, reliability=policy))
+            qos = QoSProfile(depth=_PACKED_DEPTH if packed else self._depth, reliability=policy)
+            self._subscription = self._subscribe(*shape[:2], qos)
             self._shape = shape
 
     def close(self) -> None:
@@ -65,6 +76,8 @@ class MatchedSubscription:
     def why_silent(self) -> str:
         if not self.publishers:
             return "nobody publishes it"
+        if (packed := self._packed_types()) and not any(map(_is_installed, packed)):
+            return f"it carries video, which needs the package {packed[0].partition('/')[0]}"
         kind, _, policy = self._shape or (self._kind, "", None)
         if not any(other.topic_type.endswith(f"/{kind.__name__}") for other in self.publishers):
             return f"it carries {self.publishers[0].topic_type}, not {kind.__name__}"
@@ -83,6 +96,9 @@ class MatchedSubscription:
         """Of the messages of the last few seconds."""
         recent = [counts for at, *counts in self._recent if time.monotonic() - at < _RECENT_SECONDS]
         return sum(lost for _, lost in recent) / max(1, sum(map(sum, recent)))
+
+    def _packed_types(self) -> list[str]:
+        return [other.topic_type for other in self.publishers if self._transports and other.topic_type in IMAGES[1:]]
 
     def _lose(self, event: Any) -> None:
         self.lost += event.total_count_change
@@ -105,11 +121,15 @@ class MatchedSubscription:
             return subscribe(None)
 
 
+def _is_installed(type_name: str) -> bool:
+    return find_spec(type_name.partition("/")[0]) is not None
+
+
 class StateSubscription(MatchedSubscription):
     """For a topic whose last message holds: also fetches what was latched. A message may arrive twice."""
 
-    def __init__(self, node: Node, kind: Any, name: str, callback: Callable[[Any], None]) -> None:
-        super().__init__(node, kind, name, callback, depth=10)
+    def __init__(self, node: Node, kind: Any, name: str, callback: Callable[[Any], None], depth: int = 10) -> None:
+        super().__init__(node, kind, name, callback, depth)
         self._latched: dict[Any, Any] = {}
 
     def refresh(self, reliability: str = "auto") -> None:

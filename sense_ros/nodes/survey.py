@@ -6,6 +6,7 @@ from rclpy.exceptions import InvalidTopicNameException
 from rclpy.validate_topic_name import validate_topic_name
 
 from sense_ros.camera.assembler import Shot
+from sense_ros.camera.catalogue import Catalogue
 from sense_ros.camera.topics import Topics, choose_partners, with_companions
 from sense_ros.errors import SenseError
 from sense_ros.nodes.camera_input import CameraInput
@@ -27,11 +28,12 @@ def survey(given: Topics, seconds: float, settings: Settings) -> tuple[CameraInp
     with Client() as client:
         given = Topics(**{role: client.node.resolve_topic_name(topic) for role, topic in given.used.items()})
         # A camera's other publishers are known soon after its first, however long that takes on a busy network.
-        client.spin(seconds, lambda: any(map(client.node.count_publishers, (given.left, f"{given.left}/compressed"))))
+        lefts = [given.left + transport for transport in ("", "/compressed", "/ffmpeg")]
+        client.spin(seconds, lambda: any(map(client.node.count_publishers, lefts)))
         client.spin(_DISCOVERY_SECONDS)
         known = client.node.get_topic_names_and_types()
         types = {name: kinds[0] for name, kinds in known if client.node.count_publishers(name)}
-        topics = with_companions(types, given, [settings])
+        topics = with_companions(Catalogue(types), given, [settings])
         for role in set(choose_partners(topics.partners, settings)) - set(topics.partners):
             raise SenseError(f"the matcher {settings.matcher} needs a {role} topic; name it with --{role}")
         camera = CameraInput(client.node, topics.used, last.append)

@@ -11,9 +11,9 @@ import numpy as np
 from tqdm import tqdm
 
 from sense_ros.camera.assembler import Shot
-from sense_ros.camera.bags import Bag
 from sense_ros.camera.calibration import Calibration
 from sense_ros.camera.pairing import SECOND, stamp_of
+from sense_ros.camera.source import Source
 from sense_ros.camera.topics import Topics
 from sense_ros.errors import SenseError
 from sense_ros.inference.segmenter import Segmenter
@@ -30,7 +30,7 @@ from sense_ros.replay.truth import Scorer, Truth
 class Job:
     """What is the same in every pass."""
 
-    bag: Bag
+    bag: Source
     topics: Topics
     truth: Truth | None = None
     calibration: Calibration | None = None  # in place of the recorded one
@@ -76,8 +76,8 @@ def run_pass(job: Job, segmenter: Segmenter, title: str, folder: Path, stop: Eve
             if held and job.latency is not None:
                 recording.add(LIVE_OUTPUTS, shot, time, held)
             # A robot that holds nothing has missed everything, and is scored so.
-            label = held.label if held else np.full(frame.left.shape[:2], no_label(len(stream.vocabulary)), np.uint16)
             overlay = held.overlay if held else moment.sight.left
+            label = held.label if held else np.full(overlay.shape[:2], no_label(len(stream.vocabulary)), np.uint16)
             summary.add_frame(shot, time, stream.vocabulary, label, overlay, held.age if held else None)
             recording.video.add(overlay)
             if scorer:

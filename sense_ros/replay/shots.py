@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
-from sense_ros.camera.assembler import Assembler, Shot
-from sense_ros.camera.bags import Bag
+from sense_ros.camera.assembler import TF_ROLES, Assembler, Shot
 from sense_ros.camera.calibration import Calibration
+from sense_ros.camera.footage import FALLBACK_RATE
 from sense_ros.camera.pairing import SECOND
+from sense_ros.camera.source import Source
 from sense_ros.camera.topics import Topics
+from sense_ros.camera.video import VideoDecoder
 from sense_ros.errors import SenseError
 
 MOST_UNPAIRED_LISTED = 20
-FALLBACK_RATE = 10.0
+EARLY_TRANSFORMS = 100  # messages
 
 
 class Shots:
@@ -24,7 +26,7 @@ class Shots:
 
     def __init__(
         self,
-        bag: Bag,
+        bag: Source,
         topics: Topics,
         complain: Callable[[str], None],
         calibration: Calibration | None = None,
@@ -38,22 +40,34 @@ class Shots:
 
     def __iter__(self) -> Iterator[tuple[str, int, Any]]:
         roles = {topic: role for role, topic in self.topics.used.items()}
-        # A recorder subscribes to topics one by one, so the first of these often comes just after the first images.
-        early = [topic for topic, role in roles.items() if role.endswith("_info")]
-        for record in chain(*(islice(self._bag.records([topic]), 1) for topic in early), self._bag.records(roles)):
-            role = roles[record.topic]
+        # A recorder subscribes to topics one by one, so the first of these often come just after the first images.
+        for topic, role in roles.items():
+            if role.endswith("_info") or role in TF_ROLES:
+                for message in self._bag.first_messages(topic, EARLY_TRANSFORMS if role in TF_ROLES else 1):
+                    self.assembler.add(role, message)
+        decoders, time = {role: VideoDecoder() for role in roles.values()}, 0
+        for record in self._bag.records(roles):
+            role, time = roles[record.topic], record.time
             try:
-                message = self._bag.message(record)
+                messages = decoders[role].images(self._bag.message(record))
             except SenseError as error:
                 self.assembler.lefts += role == "left"
                 self._complain(f"skipped on {record.topic}: {error}")
-                continue
+            else:
+                yield from self._take(role, time, messages)
+        for role, decoder in decoders.items():
+            yield from self._take(role, time, decoder.finish())
+        if missing := decoders["left"].packets and self._bag.counts[self.topics.left] - self.assembler.lefts:
+            self._complain(f"{missing:,} packets on {self.topics.left} gave no frame, as before the first key frame")
+        self._pass_over(self.assembler.lefts)
+
+    def _take(self, role: str, time: int, messages: list[Any]) -> Iterator[tuple[str, int, Any]]:
+        for message in messages:
             if role in ("query", "truth"):
-                yield role, record.time, message
+                yield role, time, message
             elif shot := self.assembler.add(role, message):
                 self._pass_over(shot.index)
-                yield "shot", record.time, self._calibrated(shot)
-        self._pass_over(self.assembler.lefts)
+                yield "shot", time, self._calibrated(shot)
 
     @property
     def unpaired(self) -> dict[str, int]:
@@ -74,7 +88,7 @@ class Shots:
         return replace(shot, calibration=self._fixed_calibration or shot.calibration)
 
 
-def frame_rate(bag: Bag, topic: str) -> float:
+def frame_rate(bag: Source, topic: str) -> float:
     """Frames a second at the start of the recording."""
     times = [record.time for record in islice(bag.records([topic]), 30)]
     span = times[-1] - times[0] if times else 0

@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from sense_ros.arrays import Floats, Rgb, Shape
 from sense_ros.camera.calibration import Calibration
+from sense_ros.camera.lenses import undistorted
 from sense_ros.errors import SenseError
 from sense_ros.settings import RigSettings
 from sense_ros.stereo.geometry import Geometry
@@ -57,8 +58,9 @@ class Rig:
             raise SenseError("rectify needs the cameras' calibration, from CameraInfo or from files")
         if right is not None and len(calibration.cameras) < 2:
             raise SenseError("rectify needs the right camera's calibration too")
-        calibration.for_image(left.shape[1], left.shape[0])
         cameras = calibration.cameras
+        if cameras[0].fault or not cameras[0].raw_size:
+            calibration.for_image(left.shape[1], left.shape[0])
         return rectify(left, cameras[0]), None if right is None else rectify(right, cameras[1])
 
     @torch.no_grad()
@@ -103,6 +105,10 @@ class Rig:
         """The calibration of this image, with a baseline only if it can be trusted, and what to tell the user."""
         if calibration is None:
             return None, ()
+        if not self.settings.rectify and any(camera.is_rectified_here for camera in calibration.cameras):
+            if needs_baseline:
+                return None, ("no 3D output: the calibration describes raw images, so set rectify",)
+            calibration = Calibration.from_cameras(undistorted(calibration.cameras[0]))
         try:
             fitted = calibration.for_image(shape[1], shape[0])
         except SenseError as error:

@@ -18,6 +18,7 @@ _ROS_NEEDED = ("rclpy", "sensor_msgs", "std_msgs", "stereo_msgs", "diagnostic_ms
 _ROS_OPTIONAL = {
     "launch_ros": "the launch file cannot run",
     "vision_msgs": "there is no ~/label_info, which Nav2's layer needs",
+    "tf2_msgs": "the node reads no TF, so depth must come aligned with the image",
     "message_filters": "the node pairs stamps by itself, to the same effect",
 }
 _LEAST_FREE_BYTES = 2_000_000_000

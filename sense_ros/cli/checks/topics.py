@@ -9,7 +9,7 @@ from sense_ros.camera.pairing import SECOND, stamp_of
 from sense_ros.camera.topics import PARTNERS, Topics
 from sense_ros.cli.checks import Finding
 from sense_ros.errors import SenseError
-from sense_ros.nodes.subscriptions import MatchedSubscription
+from sense_ros.nodes.camera_input import CameraInput
 from sense_ros.nodes.survey import survey
 from sense_ros.settings import Settings
 from sense_ros.stereo.rig import Rig
@@ -24,7 +24,7 @@ def check_topics(given: Topics, seconds: float, settings: Settings) -> Iterator[
     camera, shot = survey(given, seconds, settings)
     absent = [role for role in PARTNERS if role in camera.topics and not camera.subscriptions[role].publishers]
     roles = [role for role in dict.fromkeys([*camera.roles, *absent]) if role in camera.topics]
-    findings = [finding for role in roles for finding in _check_topic(role, camera.subscriptions[role])]
+    findings = [finding for role in roles for finding in _check_topic(role, camera)]
     yield from findings
     if any(finding.level == "error" for finding in findings):
         return
@@ -40,16 +40,20 @@ def check_topics(given: Topics, seconds: float, settings: Settings) -> Iterator[
     yield from _check_rig(shot, settings)
 
 
-def _check_topic(role: str, heard: MatchedSubscription) -> Iterator[Finding]:
-    is_info = role.endswith("_info")
+def _check_topic(role: str, camera: CameraInput) -> Iterator[Finding]:
+    heard, is_info = camera.subscriptions[role], role.endswith("_info")
     if heard.last is None:
         fix = "start the camera, and compare ROS_DOMAIN_ID and the name with `ros2 topic list`"
         text = f"nothing on {heard.topic}{', so no 3D' if is_info else ''}: {heard.why_silent()}"
         yield Finding("warning" if is_info else "error", text, fix)
     if heard.last is None or is_info:
         return
+    if role not in camera.last:
+        why = camera.faults.get(role, "no key frame came")
+        yield Finding("error", f"{heard.topic}: {why}", "listen for more --seconds, or have key frames sent more often")
+        return
     try:
-        height, width = _DECODERS.get(role, decode_image)(heard.last).shape[:2]
+        height, width = _DECODERS.get(role, decode_image)(camera.last[role]).shape[:2]
     except SenseError as error:
         yield Finding("error", f"{heard.topic}: {error}", "choose another encoding in the driver")
         return
