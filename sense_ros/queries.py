@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from PIL import ImageColor
 
-from sense_ros.errors import SenseError
+from sense_ros.errors import SenseError, naming
 from sense_ros.limits import MAX_NESTING, MAX_PHRASE_CHARACTERS, MAX_PHRASES, MAX_QUERY_CHARACTERS
 from sense_ros.vocabulary_files import names_a_vocabulary_file, read_entries
 
@@ -42,10 +42,8 @@ def load_queries(queries: Queries) -> Vocabulary:
         return parse_queries(queries)
     path = Path(str(queries).strip()).expanduser()
     entries = read_entries(path)
-    try:
+    with naming(path):
         return parse_queries(entries)
-    except SenseError as error:
-        raise SenseError(f"{path}: {error}") from None
 
 
 def parse_queries(queries: Queries) -> Vocabulary:

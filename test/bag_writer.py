@@ -1,31 +1,69 @@
 """Small bags of every kind, for the tests."""
 
+import numpy as np
+import pytest
 from rosbags import rosbag1, rosbag2
+from rosbags.typesys import get_types_from_msg
 
+from sense_ros.camera.catalogue import Catalogue
 from sense_ros.camera.pairing import SECOND
+from sense_ros.camera.recordings import open_recording
+from sense_ros.camera.topics import Topics, find_topics
+from sense_ros.camera.video import PACKET_DEFINITION, PACKET_TYPE
 from sense_ros.outputs.bag_messages import bag_message, output_typestore
 from sense_ros.outputs.legend import time_fields
 from sense_ros.outputs.messages import image_fields
+from sense_ros.replay.shots import Shots
+from sense_ros.settings import Settings
 
 START, PERIOD = 1_700_000_000 * SECOND, SECOND // 10
+output_typestore().register(get_types_from_msg(PACKET_DEFINITION, PACKET_TYPE))
 
 
 def stamp(frame):
     return START + frame * PERIOD
 
 
-def header(time):
-    return {"stamp": time_fields(time), "frame_id": "camera"}
+def header(time, frame="camera"):
+    return {"stamp": time_fields(time), "frame_id": frame}
 
 
-def image(topic, time, pixels, encoding=None):
+def image(topic, time, pixels, encoding=None, frame="camera"):
     encoding = encoding or ("rgb8" if pixels.ndim == 3 else "mono8")
-    return topic, time, "sensor_msgs/msg/Image", image_fields(pixels, encoding, header(time))
+    return topic, time, "sensor_msgs/msg/Image", image_fields(pixels, encoding, header(time, frame))
 
 
-def camera_info(topic, time, projection, shape):
-    fields = {"header": header(time), "height": shape[0], "width": shape[1], "p": projection}
+def camera_info(topic, time, projection, shape, frame="camera", **others):
+    fields = {"header": header(time, frame), "height": shape[0], "width": shape[1], "p": projection, **others}
     return topic, time, "sensor_msgs/msg/CameraInfo", fields
+
+
+def compressed(topic, time, data, format, frame="camera"):
+    fields = {"header": header(time, frame), "format": format, "data": np.frombuffer(data, np.uint8)}
+    return topic, time, "sensor_msgs/msg/CompressedImage", fields
+
+
+def transform(position=(0, 0, 0), quaternion=(0, 0, 0, 1)):
+    return {
+        "translation": dict(zip("xyz", position, strict=True)),
+        "rotation": dict(zip("xyzw", quaternion, strict=True)),
+    }
+
+
+def tf(*links, topic="/tf_static", time=START):
+    """Each link is a parent, a child, and the child's position and quaternion."""
+    stamped = [
+        {"header": header(time, parent), "child_frame_id": child, "transform": transform(*pose)}
+        for parent, child, *pose in links
+    ]
+    return topic, time, "tf2_msgs/msg/TFMessage", {"transforms": stamped}
+
+
+def read_shots(path, complain=pytest.fail, given=None, **settings):
+    """The topics that replay would choose, and their shots."""
+    with open_recording(path) as source:
+        topics = find_topics(Catalogue(source.types, source), given or Topics(), [Settings.of(settings)])
+        return topics, [shot for _, _, shot in Shots(source, topics, complain)]
 
 
 def text(topic, time, data):

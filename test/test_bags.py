@@ -7,6 +7,8 @@ import pytest
 from bag_writer import camera_info, image, stamp, write_bag
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from mcap.writer import IndexType, Writer
+from rosbags import rosbag1
 
 from sense_ros import SenseError
 from sense_ros.camera.bags import open_bag
@@ -140,3 +142,34 @@ def test_reading_pages_gives_the_rows_that_sqlite_wrote(tmp_path_factory, rows, 
         database.executescript(f"PRAGMA page_size = {page_size}; PRAGMA synchronous = OFF; CREATE TABLE t(a, b, c)")
         database.executemany("INSERT INTO t VALUES (?, ?, ?)", rows)
     assert list(leaf_rows(path)) == rows
+
+
+@pytest.mark.parametrize("name", ["drive (copy)", "DRIVE.MCAP", "drive.db3"])
+def test_a_bag_is_known_by_its_content(whole, tmp_path, name):
+    shutil.copy(storage_file(whole), tmp_path / name)
+    assert read(tmp_path / name) == (list(range(12)), [])
+    assert read(tmp_path)[0] == list(range(12))
+
+
+def test_renamed_parts_are_read_in_the_order_of_time(tmp_path):
+    (folder := tmp_path / "run").mkdir()
+    for name, indices in (("yard", range(2)), ("hall", range(2, 4))):
+        storage_file(write_bag(tmp_path / name, entries(indices))).rename(folder / f"{name}.mcap")
+    (folder / "metadata.yaml").write_text("rosbag2_bagfile_information: {relative_file_paths: [a_0.mcap, a_1.mcap]}")
+    assert read(folder) == ([0, 1, 2, 3], [])
+
+
+@pytest.mark.parametrize(
+    "layout", [{}, {"use_chunking": False}, {"index_types": IndexType.CHUNK}, {"use_statistics": False}]
+)
+def test_ros_1_in_mcap_with_any_index(tmp_path, layout):
+    with (
+        rosbag1.Reader(write_bag(tmp_path / "old", entries(), "ros1")) as old,
+        (tmp_path / "a.mcap").open("wb") as file,
+    ):
+        (writer := Writer(file, **layout)).start("ros1")
+        channel = writer.register_channel("/image", "ros1", writer.register_schema("sensor_msgs/Image", "ros1msg", b""))
+        for _, time, data in old.messages([one for one in old.connections if one.topic == "/image"]):
+            writer.add_message(channel, time, data, time)
+        writer.finish()
+    assert read(tmp_path / "a.mcap") == (list(range(12)), [])

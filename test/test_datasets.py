@@ -68,7 +68,7 @@ def test_a_missing_or_mismatched_file_is_named(folder, spoil, message):
 
 def test_a_wrong_format_or_split_is_named(folder):
     for arguments, message in (
-        (("coco", folder), "the formats are folder, "),
+        (("ade", folder), "the formats are folder, "),
         (("cityscapes", folder, "val"), "no frames in the cityscapes layout for the split 'val'"),
         (("kitti", folder), "image_2 is missing"),
         (("folder", folder / "gone"), "gone is missing"),
@@ -136,9 +136,13 @@ def test_phrasecut_and_phrasestereo(tmp_path):
     save(tmp_path / "images/7.jpg", 10)
     save(tmp_path / "right/7.png", 20)
     mono, stereo = (open_dataset(name, tmp_path).frames[0].load() for name in ("phrasecut", "phrasestereo"))
+    _, again = (frame.load() for frame in open_dataset("auto", tmp_path).frames)
     assert (mono.right, mono.labels, stereo.right[0, 0, 0]) == (None, None, 20)
-    assert {phrase: mask.sum() for phrase, mask in stereo.phrases.items()} == {"red, round sign": 50, "pole": 50}
-    assert stereo.phrases["pole"][2:7, 30:35].all()
+    assert {phrase: mask.sum() for phrase, mask in stereo.phrases.items()} == {"red, round sign": 50, "pole": 25}
+    assert (
+        list(again.phrases) == ["pole"] and again.phrases["pole"].sum() == again.phrases["pole"][2:7, 30:35].sum() == 25
+    )
+    assert again.right[0, 0, 0] == 20
     (tmp_path / "refer_val.json").write_text(json.dumps([{"image_id": 7, "phrase": "pole"}]))
     with pytest.raises(SenseError, match=r"refer_val.json\[0\]\['Polygons'\]"):
         open_dataset("phrasecut", tmp_path)
@@ -156,6 +160,7 @@ def test_phrasecut_and_phrasestereo(tmp_path):
 def test_real_sets(public_data, format, folder, split, classes, seen):
     dataset = open_dataset(format, public_data / folder, split)
     dataset.check()
+    assert open_dataset("auto", public_data / folder, split) == dataset
     sample = dataset.frames[0].load()
     assert len(dataset.names) == classes
     assert seen in {dataset.names.get(label) for label in np.unique(sample.labels).tolist()}

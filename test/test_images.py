@@ -205,3 +205,23 @@ def test_depth_is_in_metres_with_nan_for_unknown():
 def test_disparity_under_the_minimum_is_unknown():
     message = SimpleNamespace(image=raw(np.array([[-1, 1, 2, 7.5]], np.float32), "32FC1"), min_disparity=2.0)
     np.testing.assert_array_equal(decode_disparity(message), [[np.nan, np.nan, 2, 7.5]])
+
+
+@pytest.mark.parametrize("padding", [0, 16])
+def test_nv24(picture, padding):
+    y, u, v = yuv(picture)
+    chroma = np.pad(np.dstack([u, v]), ((0, 0), (0, padding), (0, 0)))
+    message = raw(y, "nv24", padding)
+    message.data += array.array("B", chroma.tobytes())
+    assert error(decode_image(message), picture) < 1
+
+
+@pytest.mark.parametrize(
+    ("encoding", "element", "scale"),
+    [("32FC3", "f4", 1 / 255), ("64FC3", "f8", 1), ("16SC3", "i2", 16), ("32SC3", "i4", 1), ("8SC3", "i1", 1)],
+)
+def test_signed_and_floating_pictures(picture, encoding, element, scale):
+    picture = picture // 2 if element == "i1" else picture
+    assert np.array_equal(decode_image(raw((picture[..., ::-1] * float(scale)).astype(element), encoding)), picture)
+    with pytest.raises(SenseError, match="two channels"):
+        decode_image(raw(picture[..., :2].astype(element), encoding.replace("C3", "C2")))

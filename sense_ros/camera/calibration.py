@@ -9,7 +9,7 @@ from typing import Any
 from sense_ros.arrays import Rgb, Size
 from sense_ros.camera.calibration_files import read_rigs
 from sense_ros.camera.optics import Camera, Pinhole, numbers, scale_between
-from sense_ros.errors import SenseError
+from sense_ros.errors import SenseError, naming
 
 PLAUSIBLE_BASELINE = (0.005, 3.0)  # metres
 # Narrower, so that centimetres or chessboard squares do not pass for metres.
@@ -52,7 +52,9 @@ class Calibration:
     def from_files(cls, left: str | os.PathLike[str], right: str | os.PathLike[str] | None = None) -> "Calibration":
         """Takes a rig's file, or one for each camera. docs/formats.md lists the kinds."""
         paths = [Path(path).expanduser() for path in (left, right) if path]
-        first, *others = (cls.from_cameras(*cameras) for cameras in read_rigs(paths))
+        rigs = read_rigs(paths)
+        with naming(" and ".join(map(str, paths))):
+            first, *others = (cls.from_cameras(*cameras) for cameras in rigs)
         return replace(first, other_modes=tuple(others))
 
     @classmethod

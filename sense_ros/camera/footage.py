@@ -62,8 +62,8 @@ class VideoFile(Source):
     def _opened(self) -> Iterator[tuple[Any, Any]]:
         with self.path.open("rb") as file:
             try:
-                container = av.open(file, "r", options={"format_whitelist": _CONTAINERS}, metadata_errors="replace")
-            except av.FFmpegError:
+                container = av.open(file, "r", options={"format_whitelist": _CONTAINERS})
+            except (av.FFmpegError, UnicodeError):
                 raise SenseError(f"{self.path} is not a bag, nor a video that can be opened") from None
             with container:
                 if not container.streams.video:

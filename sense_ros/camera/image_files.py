@@ -1,6 +1,6 @@
 """Pictures, label images and maps of numbers, read from files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -40,6 +40,21 @@ def read_ids(path: Path) -> Ids:
     with _opened(path) as image:
         _check_ids(image)
         return np.array(image).astype(np.uint16 if image.mode.startswith("I") else np.uint8)
+
+
+def read_coloured_ids(path: Path, colours: Mapping[tuple[int, ...], int]) -> Ids:
+    """The id of each pixel's colour. A grey image holds ids itself, and so does a palette of other colours."""
+    with _opened(path) as image:
+        if image.mode not in ("RGB", "RGBA", "P") or image.format == "JPEG":
+            return read_ids(path)
+        packed = np.array(image.convert("RGB")).astype(np.int32) @ np.array([1 << 16, 1 << 8, 1], np.int32)
+        present, places = np.unique(packed.ravel(), return_inverse=True)
+        found = [(value >> 16, value >> 8 & 255, value & 255) for value in present.tolist()]
+        if not (strangers := [colour for colour in found if colour not in colours]):
+            return np.array([colours[colour] for colour in found], np.uint8)[places].reshape(packed.shape)
+        if image.mode != "P":
+            raise SenseError(f"its colour {strangers[0]} is no class's")
+    return read_ids(path)
 
 
 def read_measurements(path: Path, *, step: float, offset: int = 0) -> Floats:

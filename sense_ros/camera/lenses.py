@@ -80,7 +80,9 @@ def rectified_pair(first: Camera, second: Camera, turn: Floats, shift: Floats) -
     k, d = np.eye(3), np.zeros(5)
     turns = cv2.stereoRectify(k, d, k, d, (2, 2), turn, shift.reshape(3, 1))[:2]
     left, right = (
-        replace(camera, rectified=undistorted(first).rectified, rotation=tuple(own.flat), is_rectified_here=True)
+        replace(
+            camera, rectified=undistorted(first).rectified, rotation=tuple(own.ravel().tolist()), is_rectified_here=True
+        )
         for camera, own in zip((first, second), turns, strict=True)
     )
     return left, replace(right, position=baseline)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sense_ros.cli.flags import add_settings, given_settings
-from sense_ros.datasets import FORMATS, Dataset, open_dataset
+from sense_ros.datasets import FORMATS, Dataset, format_of, open_dataset
 from sense_ros.errors import SenseError
 from sense_ros.files import write_text
 from sense_ros.queries import Queries, Vocabulary, load_queries, parse_queries
@@ -25,7 +25,7 @@ MOST_PICTURES = 100
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("root", type=Path, help="The data set's folder.")
-    parser.add_argument("--format", default="folder", help=f"One of {', '.join(FORMATS)}. Default: folder.")
+    parser.add_argument("--format", default="auto", help=f"One of {', '.join(FORMATS)}. Default: auto, by the layout.")
     parser.add_argument("--split", help="Default: the whole of a folder, and the split that is scored otherwise.")
     parser.add_argument("--phrases", action="store_true", help="Ask for one class at a time, not for all at once.")
     parser.add_argument(
@@ -79,7 +79,11 @@ def run(arguments: argparse.Namespace) -> None:
     _print_table(scores, per_class=bool(dataset.names))
     if arguments.output:
         record = {
-            "data": {"format": arguments.format, "root": str(arguments.root), "split": arguments.split},
+            "data": {
+                "format": format_of(arguments.format, arguments.root),
+                "root": str(arguments.root),
+                "split": arguments.split,
+            },
             "settings": segmenter.settings.model_dump(exclude={"queries"}),
             "queries": {query.name: query.phrases for query in vocabulary},
             **asdict(scores),

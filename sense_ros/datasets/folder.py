@@ -3,14 +3,15 @@
 import re
 from pathlib import Path
 
-from sense_ros.datasets.dataset import VOID, Dataset, SampleFiles
+from sense_ros.datasets.dataset import Dataset, SampleFiles
 from sense_ros.datasets.listing import finder, images_by_stem, optional_finder, read_stems
-from sense_ros.errors import SenseError
+from sense_ros.datasets.shapes import VOID
+from sense_ros.errors import SenseError, naming
 from sense_ros.files import read_text
 from sense_ros.queries import parse_queries
 
 _CLASS_ROW = re.compile(r'"?(\d{1,9})"? *[\s,;:]\s*(?:"([^"]+)"|(.*[^\s,;]))[\s,;]*')
-_HEADER = re.compile(r"\W*(id|index)\W+(name|class|label)\W*", re.IGNORECASE)
+_HEADER = re.compile(r"\W*(id|index|pixel value)\W+(name|class|label|class name)\W*", re.IGNORECASE)
 _FURTHER_COLUMN = re.compile(r'[\t"]|[,;]\S')
 
 
@@ -40,7 +41,5 @@ def read_classes(path: Path) -> dict[int, str]:
         names[label] = match[2] or match[3]
     if not names:
         raise SenseError(f"{path} names no class")
-    try:
+    with naming(path):
         return {label: query.name for label, query in zip(names, parse_queries(list(names.values())), strict=True)}
-    except SenseError as error:
-        raise SenseError(f"{path}: {error}") from None

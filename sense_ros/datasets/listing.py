@@ -31,5 +31,9 @@ def optional_finder(folder: Path) -> Callable[[str], Path | None]:
     return finder(folder) if folder.is_dir() else lambda stem: None
 
 
+def read_lines(path: Path) -> list[str]:
+    return [line.strip() for line in read_text(path).splitlines() if line.strip()]
+
+
 def read_stems(path: Path) -> list[str]:
-    return list(dict.fromkeys(line.strip() for line in read_text(path).splitlines() if line.strip()))
+    return list(dict.fromkeys(read_lines(path)))

@@ -7,13 +7,12 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw
-from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, FiniteFloat
 
 from sense_ros.arrays import Floats, Mask
 from sense_ros.datasets.dataset import Dataset, SampleFiles
+from sense_ros.datasets.exports import read_json
 from sense_ros.datasets.listing import finder, optional_finder
-from sense_ros.errors import SenseError
-from sense_ros.files import read_text
 
 
 class Task(BaseModel):
@@ -24,17 +23,25 @@ class Task(BaseModel):
 
 def open_phrasecut(root: Path, split: str | None) -> Dataset:
     path = root / f"refer_{split or 'val'}.json"
-    outlines: dict[str, dict[str, list[Floats]]] = defaultdict(lambda: defaultdict(list))
-    for task in _read_tasks(path):
-        outlines[str(task.image_id)][" ".join(task.phrase.split())] += [
+    by_image: dict[str, list[dict[str, list[Floats]]]] = defaultdict(list)
+    for task in read_json(path, list[Task], "PhraseCut"):
+        # Each task is scored by itself, so one that repeats a phrase goes into a further frame of the same image.
+        phrase, rounds = " ".join(task.phrase.split()), by_image[str(task.image_id)]
+        if all(phrase in one for one in rounds):
+            rounds.append({})
+        next(one for one in rounds if phrase not in one)[phrase] = [
             np.array(polygon, np.float32) for instance in task.instances for polygon in instance if len(polygon) > 1
         ]
     image = finder(root / "images")
     frames = [
         SampleFiles(
-            stem, image(stem), phrases={p: partial(_draw, drawn) for p, drawn in phrases.items()}, phrase_file=path
+            f"{stem} ({number})" if number > 1 else stem,
+            image(stem),
+            phrases={phrase: partial(_draw, drawn) for phrase, drawn in phrases.items()},
+            phrase_file=path,
         )
-        for stem, phrases in outlines.items()
+        for stem, rounds in by_image.items()
+        for number, phrases in enumerate(rounds, 1)
     ]
     return Dataset({}, frames)
 
@@ -42,16 +49,9 @@ def open_phrasecut(root: Path, split: str | None) -> Dataset:
 def open_phrasestereo(root: Path, split: str | None) -> Dataset:
     right, disparity = finder(root / "right"), optional_finder(root / "disparity")
     frames = open_phrasecut(root, split).frames
-    return Dataset({}, [replace(frame, right=right(frame.name), disparity=disparity(frame.name)) for frame in frames])
-
-
-def _read_tasks(path: Path) -> list[Task]:
-    try:
-        return TypeAdapter(list[Task]).validate_json(read_text(path))
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = "".join(f"[{part!r}]" for part in first["loc"])
-        raise SenseError(f"{path}{place} is not as PhraseCut writes it: {first['msg']}") from None
+    return Dataset(
+        {}, [replace(frame, right=right(frame.image.stem), disparity=disparity(frame.image.stem)) for frame in frames]
+    )
 
 
 def _draw(polygons: list[Floats], width: int, height: int) -> Mask:

@@ -21,7 +21,7 @@ def rectify(image: Rgb, camera: Camera) -> Rgb:
 def rectify_depth(depth: Floats, camera: Camera) -> Floats:
     """No value is blended with another, and what the raw view did not see is unknown."""
     camera = camera.for_raw_image((depth.shape[1], depth.shape[0]))
-    moved = cv2.remap(depth, _maps(camera, nearest=True)[0], None, cv2.INTER_NEAREST, borderValue=np.nan)  # type: ignore[call-overload]
+    moved = cv2.remap(depth, _maps(camera, nearest=True)[0], None, cv2.INTER_NEAREST, borderValue=np.nan)
     if camera.rotation == IDENTITY or camera.size is None:
         return moved
     # Depth lies along the optical axis, which has turned.

@@ -68,9 +68,8 @@ def _nearest_surface(points: Floats, grid: Pinhole, width: int, height: int) -> 
     x, y, z = points.T
     columns, rows = np.rint(x / z * grid.fx + grid.cx), np.rint(y / z * grid.fy + grid.cy)
     inside = (columns >= 0) & (columns < width) & (rows >= 0) & (rows < height)
-    nearest = np.full(height * width, np.inf, np.float32)
-    np.minimum.at(nearest, rows[inside].astype(np.intp) * width + columns[inside].astype(np.intp), z[inside])
-    nearest = nearest.reshape(height, width)
+    nearest = np.full((height, width), np.inf, np.float32)
+    np.minimum.at(nearest.ravel(), rows[inside].astype(np.intp) * width + columns[inside].astype(np.intp), z[inside])
     # A slanted surface leaves cracks of one pixel, which are closed where both sides agree.
     for lines in (nearest, nearest.T):
         before, middle, after = lines[:-2], lines[1:-1], lines[2:]

@@ -12,7 +12,6 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from sense_ros.arrays import Floats
-from sense_ros.camera.image_files import read_ids
 from sense_ros.datasets import Dataset, SampleFiles
 from sense_ros.errors import SenseError
 from sense_ros.inference.engines.engine import Engine
@@ -101,6 +100,7 @@ class Corpus:
                 one.void_ids,
                 things,
                 propose and (proposals.SIDE, proposals.POINTS),
+                *([one.name] if one.phrases else []),  # frames of one image differ in their phrases
             )
             for one, propose in jobs
         ]
@@ -149,7 +149,7 @@ def _meanings(describer: Describer, lexicon: Lexicon, concepts: Sequence[str]) -
 def _is_proposed(frame: SampleFiles, share: float, labels: list[int]) -> bool:
     if int(digest(frame.image), 16) < share * 16**24:
         return True
-    return bool(labels and frame.labels and np.isin(read_ids(frame.labels), labels).any())
+    return bool(labels and (ids := frame.read_labels()) is not None and np.isin(ids, labels).any())
 
 
 def _validation_split(dataset: Dataset, share: float) -> list[bool]:

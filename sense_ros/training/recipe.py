@@ -15,7 +15,7 @@ Side = Annotated[int, Field(ge=64, le=1024, multiple_of=16)]
 
 
 class Source(Schema):
-    format: str = "folder"
+    format: str = Field("auto", exclude=True)  # not compared on resuming, since runs have stored the old default
     root: Path
     split: str | None = None
     weight: float = Field(1.0, gt=0)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sense_ros.datasets import Dataset, open_dataset
+from sense_ros.datasets import Dataset, format_of, open_dataset
 from sense_ros.errors import SenseError
 from sense_ros.training.lexicon import Lexicon
 from sense_ros.training.recipe import Recipe, Source
@@ -30,7 +30,7 @@ def open_sources(recipe: Recipe, lexicon: Lexicon) -> list[Dataset]:
 
 def _open(source: Source, lexicon: Lexicon) -> Dataset:
     # Left to themselves, the published formats open the split that is scored.
-    split = source.split or (None if source.format.lower() in ("folder", "kitti") else "train")
+    split = source.split or (None if format_of(source.format, source.root) in ("folder", "kitti") else "train")
     dataset = open_dataset(source.format, source.root, split)
     dataset.check()
     if len({digest(frame.image) for frame in dataset.frames}) < 2:

@@ -5,18 +5,16 @@ from pathlib import Path
 
 from sense_ros.camera.calibration_files import kalibr, kitti, opencv, ros, zed
 from sense_ros.camera.calibration_files.documents import Rig, read_document
-from sense_ros.errors import SenseError
+from sense_ros.errors import SenseError, naming
 
 
 def read_rigs(paths: Sequence[Path]) -> list[Rig]:
     """One for each resolution or pair of cameras that the files describe."""
     documents, named = [read_document(path) for path in paths], " and ".join(map(str, paths))
-    try:
+    with naming(named):
         for module in (zed, kalibr, ros, kitti, opencv):
             if rigs := module.read(documents):
                 return rigs
-    except SenseError as error:
-        raise SenseError(f"{named}: {error}") from None
     raise SenseError(
         f"no calibration in {named or 'no file'}: expected what camera_calibration, OpenCV, Kalibr, "
         "a ZED or KITTI writes"

@@ -44,7 +44,7 @@ def merged(documents: list[Document]) -> Document:
 
 def entries(document: Document, *keys: str) -> list[Any]:
     """The first of these keys' matrix, flat. It is a mapping with `data`, a list, rows, or a line of numbers."""
-    matrix = next((document[key] for key in keys if key in document), [])
+    matrix: Any = next((document[key] for key in keys if key in document), [])
     if isinstance(matrix, dict):
         matrix = keyed(matrix).get("data", [None])
     if not isinstance(matrix, list):
