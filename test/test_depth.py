@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 import pytest
-from bag_writer import camera_info, image, read_shots, stamp, tf, transform, write_bag
+from bag_writer import camera_info, compressed, image, read_shots, stamp, text, tf, transform, write_bag
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -190,3 +190,31 @@ def test_a_recording_of_the_realsense_sdk(tmp_path, version):
             unit = struct.pack("<f", 0.00025 * (depth in topic)) if version == "1" and "image" in topic else b""
             writer.write(writer.add_connection(topic, kind, typestore=store), time, data + unit)
     assert_true_depth(matched(tmp_path / "sdk.bag").geometry.depth)
+
+
+@pytest.mark.parametrize("is_compressed", [False, True])
+def test_the_realsense_sdks_db3_whose_calibration_and_times_are_text(tmp_path, is_compressed):
+    colour, depth = "/device_0/sensor_1/Color_0", "/device_0/sensor_0/Depth_0"
+    counts = np.uint16(4000 * scene(WIDE, TURN, PLACE))
+    by_columns = ",".join(f"{value:f}" for value in cv2.Rodrigues(TURN)[0].T.flat)
+    entries = [
+        ("/file_version", 0, "std_msgs/msg/UInt32", {"data": 4}),
+        text("/device_0/sensor_0/option/Depth_Units/value", 0, "0.000250"),
+        text(f"{depth}/tf/ref_0", 0, "rotation=1,0,0,0,1,0,0,0,1;translation=0,0,0"),
+        text(f"{colour}/tf/ref_0", 0, f"rotation={by_columns};translation={','.join(map(str, PLACE))}"),
+    ]
+    for stream, (width, height, focal) in ((colour, LEFT), (depth, WIDE)):
+        lens = f"fx={focal};ppx={(width - 1) / 2};fy={focal};ppy={(height - 1) / 2};model=Brown Conrady"
+        entries.append(text(f"{stream}/camera_info", 0, f"width={width};height={height};{lens};coeffs=0,0,0,0,0"))
+    # The colour arrives 25 ms after the depth that was taken with it.
+    for stream, time, pixels, encoding in ((depth, 1000, counts, "mono16"), (colour, 25_001_000, PICTURE, "rgb8")):
+        topic, png = f"{stream}/image/data", cv2.imencode(".png", pixels)[1].tobytes()
+        if not is_compressed:
+            entries.append(image(topic, time, pixels, encoding))
+        elif stream == depth:
+            entries.append(compressed(f"{topic}/compressedDepth", time, bytes(12) + png, "16UC1; compressedDepth png"))
+        else:
+            entries.append(compressed(f"{topic}/compressed", time, png, "rgb8; png compressed bgr8"))
+        entries.append(text(f"{stream}/image/metadata", time, "Frame number=1;timestamp=1700000000000.250000;"))
+    (path,) = write_bag(tmp_path / "sdk", entries, "sqlite3").glob("*.db3")
+    assert_true_depth(matched(path).geometry.depth)

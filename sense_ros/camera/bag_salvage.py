@@ -21,6 +21,7 @@ from rosbags import rosbag1, rosbag2
 
 from sense_ros.camera.source import Record
 from sense_ros.camera.sqlite_pages import leaf_rows
+from sense_ros.camera.transforms import TF_TYPE
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -40,7 +41,7 @@ DAMAGE = (
 def ros2_type(name: str) -> str:
     """ROS 1 leaves out the `msg`, and had a TF message of its own before tf2's."""
     name = name.replace("/", "/msg/") if name.count("/") == 1 else name
-    return "tf2_msgs/msg/TFMessage" if name == "tf/msg/tfMessage" else name
+    return TF_TYPE if name == "tf/msg/tfMessage" else name
 
 
 def mcap_record(schema: Schema | None, channel: Channel, message: Message) -> Record:

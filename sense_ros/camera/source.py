@@ -6,8 +6,12 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
+from numpy.typing import NDArray
+
+from sense_ros.camera.pairing import SECOND
 from sense_ros.errors import SenseError
 
 
@@ -39,3 +43,14 @@ class Source(ABC):
         for record in islice(self.records([topic]), min(count, self.counts[topic])):
             with suppress(SenseError):
                 yield self.message(record)
+
+
+def header_at(time: int, frame: str = "camera_optical_frame") -> Any:
+    seconds, nanoseconds = divmod(time, SECOND)
+    return SimpleNamespace(stamp=SimpleNamespace(sec=seconds, nanosec=nanoseconds), frame_id=frame)
+
+
+def image_message(pixels: NDArray[Any], encoding: str, header: Any) -> Any:
+    height, width = pixels.shape[:2]
+    layout = {"height": height, "width": width, "encoding": encoding, "step": 0, "is_bigendian": False}
+    return SimpleNamespace(header=header, data=pixels.tobytes(), **layout)

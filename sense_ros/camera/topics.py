@@ -6,12 +6,12 @@ from pathlib import PurePosixPath
 
 from sense_ros.camera import finding
 from sense_ros.camera.catalogue import IMAGES, INFO, Catalogue, without_transport
+from sense_ros.camera.transforms import TF_TYPE
 from sense_ros.errors import SenseError
 from sense_ros.settings import Settings
 
 NONE = "none"
 PARTNERS = ("right", "disparity", "depth")
-TF_TYPE = "tf2_msgs/msg/TFMessage"
 _TYPES = {
     **dict.fromkeys(("left", "right", "depth"), IMAGES),
     **dict.fromkeys(("left_info", "right_info", "depth_info"), (INFO,)),

@@ -7,6 +7,7 @@ import numpy as np
 
 from sense_ros.arrays import Floats
 
+TF_TYPE = "tf2_msgs/msg/TFMessage"
 MOST_FRAMES = 10_000
 _LONGEST_CHAIN = 100  # a faulty tree may hold a loop
 # The optical frame (x right, y down, z forward) in the body frame (x forward, y left, z up).

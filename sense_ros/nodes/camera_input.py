@@ -11,7 +11,8 @@ from sensor_msgs.msg import CameraInfo, Image
 from stereo_msgs.msg import DisparityImage
 
 from sense_ros.camera.assembler import TF_ROLES, Assembler, Shot
-from sense_ros.camera.topics import PARTNERS, TF_TYPE, choose_partners
+from sense_ros.camera.topics import PARTNERS, choose_partners
+from sense_ros.camera.transforms import TF_TYPE
 from sense_ros.camera.video import VideoDecoder
 from sense_ros.errors import SenseError
 from sense_ros.nodes.parameters import InputSettings
