@@ -84,3 +84,17 @@ def test_a_chosen_camera_gets_its_own_depth(tmp_path):
     assert read_shots(path, given=Topics("a/image"), matcher="depth")[0] == Topics(
         "/a/image/compressed", depth="/a/range"
     )
+
+
+def test_depth_is_not_taken_from_its_jpeg_nor_pictures_from_a_transport_that_lost_most(tmp_path):
+    jpeg, png = imencode(".jpg", PIXELS["rgb8"])[1].tobytes(), imencode(".png", PIXELS["16UC1"])[1].tobytes()
+    entries = [image("/c/image", stamp(0), PIXELS["rgb8"])]
+    for time in map(stamp, range(3)):
+        entries += [
+            compressed("/c/image/compressed", time, jpeg, "rgb8; jpeg compressed bgr8"),
+            compressed("/c/image/compressedDepth", time, b"", "rgb8; compressedDepth png"),
+            compressed("/c/depth/compressed", time, jpeg, "16UC1; jpeg compressed mono8"),
+            compressed("/c/depth/compressedDepth", time, bytes(12) + png, "16UC1; compressedDepth png"),
+        ]
+    topics, shots = read_shots(write_bag(tmp_path / "bag", entries))
+    assert (topics, len(shots)) == (Topics("/c/image/compressed", depth="/c/depth/compressedDepth"), 3)

@@ -97,6 +97,17 @@ def test_a_recording_that_starts_between_key_frames_begins_at_the_next_and_says_
     assert "key frame" in said[0]
 
 
+@pytest.mark.parametrize("encoding", ["mono8", "bayer_rggb8"])
+def test_one_channel_that_was_sent_as_the_luma_comes_back_as_it_was(tmp_path, encoding):
+    pixels = np.tile(np.uint8([[250, 120], [120, 5]]), (32, 45))
+    encoder = av.CodecContext.create("libx264", "w")
+    encoder.width, encoder.height, encoder.pix_fmt, encoder.options = 90, 64, "yuv420p", {"qp": "0"}
+    frame = av.VideoFrame.from_ndarray(np.pad(pixels, ((0, 32), (0, 0))), format="yuv420p")
+    recorded = [(0, bytes(packet)) for packet in (*encoder.encode(frame), *encoder.encode(None))]
+    (shot,) = read_shots(video_bag(tmp_path / "bag", recorded, f"h264;yuv420p;{encoding};{encoding}", True))[1]
+    assert (shot.decode().left == (pixels[..., None] if encoding == "mono8" else (250, 120, 5))).all()
+
+
 @given(st.lists(st.binary(max_size=30), max_size=3))
 def test_a_decoder_lives_through_garbage(junk):
     decoder, found = VideoDecoder(), []
@@ -182,6 +193,28 @@ def test_the_views_of_a_folder_pair_by_name(tmp_path, left, right):
             save(tmp_path / name.format(index), picture(index + 4 * (name is right)))
     frames = [shot.decode() for shot in read_shots(tmp_path)[1]]
     assert [(index_of(frame.left), index_of(frame.right)) for frame in frames] == [(0, 4), (2, 6)]
+
+
+@pytest.mark.parametrize(
+    ("colour", "depth"),
+    [
+        ("frame-{}.color.png", "frame-{}.depth.png"),
+        ("{}.png", "{}_depth.png"),
+        ("rgb/rgb_{}.png", "depth/Depth_{}.png"),
+    ],
+)
+def test_depth_among_a_folders_pictures_is_their_depth(tmp_path, colour, depth):
+    for index in range(2):
+        save(tmp_path / colour.format(index), picture(index))
+        save(tmp_path / depth.format(index), np.full((64, 96), 1000 * (index + 1), np.uint16))
+    frames = [shot.decode() for shot in read_shots(tmp_path)[1]]
+    assert [(index_of(frame.left), frame.depth.max()) for frame in frames] == [(0, 1), (1, 2)]
+
+
+def test_photos_whose_names_happen_to_hold_a_side_are_all_read(tmp_path):
+    for index, name in enumerate(("hall.png", "turn left.png", "turn right.png")):
+        save(tmp_path / name, picture(index))
+    assert [index_of(shot.decode().left) for shot in read_shots(tmp_path)[1]] == [0, 1, 2]
 
 
 @pytest.mark.parametrize(("lists", "metres"), [((), 5), (("rgb.txt", "depth.txt"), 1)])

@@ -1,6 +1,7 @@
 """What is known of each topic: its type and name, and in a recording its first messages."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
@@ -19,6 +20,7 @@ INFO = "sensor_msgs/msg/CameraInfo"
 _TRANSPORT = re.compile(r"/(compressed|compressedDepth|ffmpeg|zstd|h26[45])$", re.IGNORECASE)
 _GREY = re.compile(r"mono\d+|\d+[usf]c1")
 _SAMPLED_STAMPS = 8
+_MOST_FRAMES = 0.9  # of another topic's
 
 
 class Clues(NamedTuple):
@@ -48,18 +50,31 @@ class Catalogue:
 
     def images(self) -> list[str]:
         """Each once: by its best transport."""
-        best: dict[str, str] = {}
-        for topic in sorted(self.of_type(*IMAGES), key=lambda one: (IMAGES.index(self.types[one]), "zstd" in one)):
-            best.setdefault(without_transport(topic), topic)
-        return sorted(best.values())
+        transports: dict[str, list[str]] = {}
+        for topic in self.of_type(*IMAGES):
+            transports.setdefault(without_transport(topic), []).append(topic)
+        return sorted(map(self._best, transports.values()))
 
     def keeps_pace(self, left: str, other: str) -> bool:
         """Whether nearly every left image would find a partner on the other topic."""
-        if self._source is None or self._source.counts[other] < 0.9 * self._source.counts[left]:
+        if self._source is None or self._source.counts[other] < _MOST_FRAMES * self._source.counts[left]:
             return False
         lefts, others = ([*map(stamp_of, self._source.first_messages(one, _SAMPLED_STAMPS))] for one in (left, other))
         paired = sum(any(abs(stamp - its) <= MAX_AUTOMATIC_TOLERANCE for its in others) for stamp in lefts)
         return 2 * paired > len(lefts)
+
+    def _best(self, transports: list[str]) -> str:
+        counts = self._source.counts if self._source else Counter()
+
+        def faults(topic: str) -> tuple[bool | int, ...]:
+            is_for_depth = topic.lower().endswith("/compresseddepth")
+            is_depth = is_for_depth and self.clues(topic).encoding in ("16uc1", "32fc1")
+            is_unread = topic.lower().endswith("/zstd") or (is_for_depth and not is_depth)
+            lacks_frames = counts[topic] < _MOST_FRAMES * max(counts[one] for one in transports)
+            # Depth under /compressed has been through JPEG.
+            return is_unread, lacks_frames, IMAGES.index(self.types[topic]), not is_depth
+
+        return min(transports, key=faults)
 
     def _clues(self, topic: str) -> Clues:
         for message in self._source.first_messages(topic) if self._source and topic in self.types else ():

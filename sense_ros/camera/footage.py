@@ -6,14 +6,13 @@ from contextlib import contextmanager
 from decimal import Decimal
 from heapq import merge
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import av
 
 from sense_ros.camera.image_files import is_image_file, read_colours, read_depth
 from sense_ros.camera.pairing import SECOND
-from sense_ros.camera.source import Record, Source
+from sense_ros.camera.source import Record, Source, header_at, image_message
 from sense_ros.camera.video import DECODER_OPTIONS, Picture
 from sense_ros.errors import SenseError
 
@@ -21,7 +20,7 @@ FALLBACK_RATE = 10
 _IMAGE, _VIDEO_TOPIC = "sensor_msgs/msg/Image", "/video"
 # No playlist is among them: one would have FFmpeg open other files and addresses.
 _CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,gif,h264,hevc,mjpeg,jpeg_pipe,yuv4mpegpipe,ivf"
-_SIDE = re.compile(r"(?<![a-z])(left|right)(?![a-z])|(?<=\d_)[lr]$|^[lr](?=_?\d)")
+_VIEW = re.compile(r"(?<![a-z])(?:left|right|rgb|colou?r|depth|mask|label)(?![a-z])|(?<=\d_)[lr]$|^[lr](?=_?\d)")
 _STAMP = re.compile(r"\d{19}|\d{10}\.\d{1,9}")  # EuRoC's nanoseconds, or TUM's seconds
 _TUM_DEPTH_STEP = 1 / 5000
 
@@ -56,7 +55,7 @@ class VideoFile(Source):
 
     def message(self, record: Record) -> Any:
         """Upright, as a player shows a phone's video."""
-        return Picture(record.data, _header(record), round(record.data.rotation / 90))
+        return Picture(record.data, header_at(record.time), quarter_turns=round(record.data.rotation / 90))
 
     @contextmanager
     def _opened(self) -> Iterator[tuple[Any, Any]]:
@@ -82,7 +81,7 @@ class VideoFile(Source):
 
 
 class ImageFolder(Source):
-    """Each folder of images is a topic, and so is each side of one whose names say left and right."""
+    """Each folder of images is a topic, and so is each view, such as left or depth, that the names in one hold."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(path)
@@ -110,32 +109,39 @@ class ImageFolder(Source):
         else:
             pixels = read_colours(record.data)
             pixels, encoding = (pixels, "rgb8") if pixels.itemsize == 1 else (pixels.astype("<u2"), "rgb16")
-        height, width = pixels.shape[:2]
-        layout = {"height": height, "width": width, "encoding": encoding, "step": 0, "is_bigendian": False}
-        return SimpleNamespace(header=_header(record), data=pixels.tobytes(), **layout)
+        return image_message(pixels, encoding, header_at(record.time))
 
 
 def _images_by_topic(root: Path) -> dict[str, dict[str, Path]]:
     """Each topic's images, by the name that the views of one moment share."""
-    files: dict[str, dict[str, Path]] = {}
+    folders: dict[str, list[Path]] = {}
     for file in (file for level in ("*", "*/*", "*/data/*") for file in root.glob(level) if is_image_file(file)):
         folder = "" if file.parent == root else file.relative_to(root).parts[0]
-        if folder.startswith((".", "__MACOSX")):
-            continue
-        stem, side = file.stem.lower(), ""
-        if (found := _SIDE.search(stem)) and not _SIDE.search(folder.lower()):
-            side = "left" if found[0].startswith("l") else "right"
-        own = files.setdefault("/" + ("/".join(filter(None, (folder, side))) or "images"), {})
-        if (other := own.setdefault(_SIDE.sub("", stem), file)) != file:
-            raise SenseError(f"{other} and {file.name} are the same frame; keep one")
-    return files
+        if not folder.startswith((".", "__MACOSX")):
+            folders.setdefault(folder, []).append(file)
+    topics: dict[str, dict[str, Path]] = {}
+    for folder, files in folders.items():
+        views = _views(files)
+        are_mixed = len({view for view, _ in views}) > 1
+        for file, (view, name) in zip(files, views, strict=True):
+            parts = [part for part in (folder, view if are_mixed else "") if part]
+            own = topics.setdefault("/" + ("/".join(parts) or "images"), {})
+            if (other := own.setdefault(name, file)) != file:
+                raise SenseError(f"{other} and {file.name} are the same frame; keep one")
+    return topics
+
+
+def _views(files: list[Path]) -> list[tuple[str, str]]:
+    """The view that each one's name holds, if any, and the rest of the name."""
+    stems, views = [file.stem.lower() for file in files], []
+    for stem in stems:
+        words = "_".join(_VIEW.findall(stem))
+        views.append(({"l": "left", "r": "right"}.get(words, words), _VIEW.sub("", stem).strip("_-. ")))
+    # Among other photos, one named "turn left" is no view of a rig.
+    plain = {name for view, name in views if not view}
+    return views if not plain or all(name in plain for _, name in views) else [("", stem) for stem in stems]
 
 
 def _natural_order(name: str) -> list[Any]:
     """frame2 comes before frame10."""
     return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"(\d+)", name))]
-
-
-def _header(record: Record) -> Any:
-    seconds, nanoseconds = divmod(record.time, SECOND)
-    return SimpleNamespace(stamp=SimpleNamespace(sec=seconds, nanosec=nanoseconds), frame_id="camera_optical_frame")

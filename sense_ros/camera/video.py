@@ -19,6 +19,8 @@ PACKET_DEFINITION = (
 DECODER_OPTIONS = {"max_pixels": str(MAX_IMAGE_PIXELS)}
 # Publishers name the codec or their encoder, such as libx264 or hevc_nvenc.
 _DECODERS = {"264|avc": "h264", "265|hevc": "hevc", "vp9": "vp9", "av1": "libdav1d"}
+# ffmpeg_image_transport puts a grey or Bayer image into the luma as it is. The chroma, left at 0, would read as green.
+_IN_LUMA = re.compile(r"[^;]*;(?:nv12|yuv420p|gray);(mono8|8uc1|bayer_[rgb]{4}8)\b")
 _MOST_HELD_BACK = 64  # packets; the codecs reorder 16 at most
 
 
@@ -29,15 +31,20 @@ def is_video(message: Any) -> bool:
 class Picture:
     """A decoded frame with the fields of an Image. Its colours are converted only if someone reads them."""
 
-    encoding, is_bigendian, step = "rgb8", False, 0
+    is_bigendian, step = False, 0
 
-    def __init__(self, frame: av.VideoFrame, header: Any, quarter_turns: int = 0) -> None:
-        self.header, self._frame, self._quarter_turns = header, frame, quarter_turns
+    def __init__(self, frame: av.VideoFrame, header: Any, encoding: str = "rgb8", quarter_turns: int = 0) -> None:
+        self.header, self.encoding, self._frame, self._quarter_turns = header, encoding, frame, quarter_turns
         self.width, self.height = (frame.height, frame.width) if quarter_turns % 2 else (frame.width, frame.height)
 
     @lazy
     def data(self) -> Any:
-        return np.ascontiguousarray(np.rot90(self._frame.to_ndarray(format="rgb24"), self._quarter_turns)).ravel()
+        if self.encoding == "rgb8":
+            pixels = self._frame.to_ndarray(format="rgb24")
+        else:
+            luma = self._frame.planes[0]
+            pixels = np.frombuffer(memoryview(luma), np.uint8).reshape(luma.height, -1)[:, : luma.width]
+        return np.ascontiguousarray(np.rot90(pixels, self._quarter_turns)).ravel()
 
 
 class VideoDecoder:
@@ -45,7 +52,7 @@ class VideoDecoder:
 
     def __init__(self) -> None:
         self._context: Any = None
-        self._name = ""
+        self._name, self._encoding = "", "rgb8"
         self._headers: dict[int, Any] = {}  # by packet number, of the frames that are yet to come out
         self.packets, self._has_key_frame = 0, False
 
@@ -61,6 +68,7 @@ class VideoDecoder:
         if name != self._name:
             self._name, self._context, self._has_key_frame = name, av.CodecContext.create(name, "r"), False
             self._context.options = dict(DECODER_OPTIONS)
+        self._encoding = found[1] if (found := _IN_LUMA.match(named.lower())) else "rgb8"
         packet = av.Packet(bytes(message.data))
         packet.pts = self.packets = self.packets + 1
         self._headers[self.packets] = message.header
@@ -84,7 +92,7 @@ class VideoDecoder:
             # Before a key frame, a decoder makes up what the packets refer to.
             self._has_key_frame |= bool(frame.key_frame)
             if (header := self._headers.pop(frame.pts, None)) and self._has_key_frame:
-                pictures.append(Picture(frame, header))
+                pictures.append(Picture(frame, header, self._encoding))
         return pictures
 
 
