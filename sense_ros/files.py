@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -61,6 +62,11 @@ def read_text(path: Path, most_bytes: int = MOST_TEXT_BYTES) -> str:
         raise SenseError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise SenseError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+
+
+def plain(name: object) -> str:
+    """Without the case and punctuation in which files' spellings of one name differ."""
+    return re.sub(r"[\W_]", "", str(name).lower())
 
 
 def read_yaml(path: Path, *, all_text: bool = False) -> Any:

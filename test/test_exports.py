@@ -202,3 +202,21 @@ def test_an_unclear_export_is_refused(tmp_path, name, changes, split, cause):
     write(tmp_path, {file: content for file, content in (EXPORTS[name] | changes).items() if content is not None})
     with pytest.raises(SenseError, match=cause):
         masks(tmp_path, split)
+
+
+@pytest.mark.parametrize(
+    ("folder", "stem", "boxed", "is_pascals"),
+    [
+        ("VOC2007", "000032", "tvmonitor", True),
+        ("copy", "2007_000032", None, True),
+        ("VOC2007", "000032", "helmet", False),
+        ("VOC2012", "yard", None, False),
+        ("mine", "000032", None, False),
+    ],
+)
+def test_only_pascals_own_set_gets_its_names(tmp_path, folder, stem, boxed, is_pascals):
+    files = {f"JPEGImages/{stem}.jpg": PHOTO, f"SegmentationClass/{stem}.png": IDS}
+    boxes = {f"Annotations/{stem}.xml": f"<annotation><object>\n<name>{boxed}</name></object></annotation>"}
+    root = write(tmp_path / folder, files | boxes if boxed else files)
+    with contextlib.nullcontext() if is_pascals else pytest.raises(SenseError, match="list its classes"):
+        assert np.array_equal(masks(root)["bicycle"], IDS == 2)

@@ -11,6 +11,7 @@ import numpy as np
 from sense_ros.arrays import Floats
 from sense_ros.camera.optics import IDENTITY, Camera, Pinhole
 from sense_ros.errors import SenseError
+from sense_ros.files import plain
 
 # Each model's number of coefficients and its spellings, without punctuation.
 _MODELS = {
@@ -27,7 +28,7 @@ _MODELS = {
 def lens_of(camera: Camera) -> tuple[str, Floats]:
     """The model's one name here, and all of its coefficients."""
     for name, (count, spellings) in _MODELS.items():
-        if re.fullmatch(spellings, re.sub(r"[\W_]", "", camera.model)):
+        if re.fullmatch(spellings, plain(camera.model)):
             if any(camera.distortion[count:]):
                 raise SenseError(f"{len(camera.distortion)} distortion coefficients are too many for {camera.model!r}")
             return name, np.array((camera.distortion + (0.0,) * count)[:count])

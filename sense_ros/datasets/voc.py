@@ -9,6 +9,7 @@ from sense_ros.datasets.folder import read_classes
 from sense_ros.datasets.listing import images_by_stem, read_lines, read_stems
 from sense_ros.datasets.shapes import VOID
 from sense_ros.errors import SenseError
+from sense_ros.files import plain, read_text
 
 NAMES = dict(enumerate([
     "aeroplane", "bicycle", "bird", "boat", "bottle", "bus", "car", "cat", "chair", "cow", "dining table", "dog",
@@ -19,7 +20,7 @@ UNSEEN = ("potted plant", "sheep", "sofa", "train", "tv monitor")
 _VOID_COLOUR = (224, 224, 192)
 _NAME_FILES = ("labelmap.txt", "class_names.txt", "classes.txt", "labels.txt")
 _MASKS = ("SegmentationClassPNG", "SegmentationClass")
-_VOC_STEM = re.compile(r"(20\d\d_)?\d{6}")
+_SAMPLED_BOX_FILES = 50
 _COLOURED = re.compile(r"(.+?)\s*:\s*(\d+)\s*,\s*(\d+)\s*,\s*(\d+)\s*(:.*)?")
 
 
@@ -31,20 +32,30 @@ def voc_folders(root: Path) -> list[Path]:
 def open_voc(root: Path, split: str | None) -> Dataset:
     if len(years := voc_folders(root)) > 1:
         raise SenseError(f"{root} holds several years; name one of {', '.join(map(str, years))}")
-    root = years[0] if years else root
+    given, root = root, years[0] if years else root
     masks = next(filter(Path.is_dir, (root / name for name in _MASKS)), root / _MASKS[-1])
     lists = {path.stem: path for path in root.glob("ImageSets/Segmentation/[!.]*.txt")}
     stems = read_stems(choose_subset(lists, split, root)) if lists else list(images_by_stem(masks))
     images = Images(root, skipped=[one.name for one in root.glob("Segmentation*")])
-    listed = next(filter(Path.is_file, (root / name for name in _NAME_FILES)), None)
+    listed = next(filter(Path.is_file, (one / name for one in (root, given) for name in _NAME_FILES)), None)
     names, colours = _own_classes(listed) if listed else (NAMES, {})
-    if not listed and not root.resolve().name.startswith("VOC") and not all(map(_VOC_STEM.fullmatch, stems)):
+    if not listed and not _is_pascals(root, stems):
         raise SenseError(f"{root} is not PASCAL VOC's own, so list its classes in labelmap.txt, the background first")
     frames = [
         SampleFiles(stem, images.find(f"JPEGImages/{stem}.jpg"), labels=masks / f"{stem}.png", colours=colours)
         for stem in stems
     ]
     return Dataset(dict(NAMES), frames, UNSEEN) if _are_vocs(names) else Dataset(names, frames)
+
+
+def _is_pascals(root: Path, stems: list[str]) -> bool:
+    """People copy the folder's name and its numbering for sets of their own, so its boxes' names count too."""
+    numbering = r"(20[01]\d_)?\d{6}" if root.resolve().name.upper() == "VOC2007" else r"20[01]\d_\d{6}"
+    if not all(re.fullmatch(numbering, stem) for stem in stems):
+        return False
+    boxes = filter(Path.is_file, (root / "Annotations" / f"{stem}.xml" for stem in stems[:_SAMPLED_BOX_FILES]))
+    named = {name for path in boxes for name in re.findall(r"<object>\s*<name>([^<]*)", read_text(path))}
+    return set(map(plain, named)) <= set(map(plain, NAMES.values()))
 
 
 def _own_classes(path: Path) -> tuple[dict[int, str], dict[tuple[int, ...], int]]:
@@ -70,7 +81,4 @@ def _own_classes(path: Path) -> tuple[dict[int, str], dict[tuple[int, ...], int]
 
 
 def _are_vocs(names: dict[int, str]) -> bool:
-    def plain(own: dict[int, str]) -> dict[int, str]:
-        return {label: re.sub(r"[\W_]", "", name.lower()) for label, name in own.items()}
-
-    return plain(names) == plain(NAMES)
+    return names.keys() == NAMES.keys() and all(plain(name) == plain(NAMES[label]) for label, name in names.items())

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 from sense_ros.camera.optics import Camera
 from sense_ros.errors import SenseError
-from sense_ros.files import parse_yaml, read_text
+from sense_ros.files import parse_yaml, plain, read_text
 from sense_ros.limits import MAX_YAML_BYTES
 
 Document = dict[str, Any]  # its keys are in lower case, without punctuation
@@ -32,10 +32,6 @@ def read_document(path: Path) -> Document:
 
 def keyed(mapping: Any) -> Document:
     return {plain(key): value for key, value in mapping.items()} if isinstance(mapping, dict) else {}
-
-
-def plain(key: object) -> str:
-    return re.sub(r"[\W_]", "", str(key).lower())
 
 
 def merged(documents: list[Document]) -> Document:

@@ -3,10 +3,11 @@
 import numpy as np
 
 from sense_ros.arrays import Floats
-from sense_ros.camera.calibration_files.documents import Document, Rig, entries, keyed, plain
+from sense_ros.camera.calibration_files.documents import Document, Rig, entries, keyed
 from sense_ros.camera.lenses import rectified_pair, undistorted
 from sense_ros.camera.optics import Camera, image_size, numbers
 from sense_ros.errors import SenseError
+from sense_ros.files import plain
 
 # How many parameters of its own each projection puts before fu, fv, pu and pv.
 _OWN_PARAMETERS = {"pinhole": 0, "omni": 1, "eucm": 2, "ds": 2}
