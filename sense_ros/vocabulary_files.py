@@ -11,8 +11,9 @@ from sense_ros.files import parse_yaml, read_text
 from sense_ros.limits import MAX_YAML_BYTES
 
 _SUFFIXES = (".yaml", ".yml", ".json", ".txt", ".csv", ".names")
-_REMARK = re.compile(r"(^|\s)#.*|^(---|\.\.\.)\s*$|^%YAML.*")
+_REMARK = re.compile(r"(^|\s)#.*|^(---|\.\.\.)\s*$|^%YAML.*|^sep=.$")
 _STRUCTURE = re.compile(r"^\s*(- |[\[{|>])|:(\s|$)")
+_COLUMN_TITLE = re.compile(r"(class|label|name|word|quer(y|ie))e?s?([ _]name)?", re.IGNORECASE)
 _NULLS = ("null", "Null", "NULL", "~")
 
 
@@ -21,7 +22,7 @@ def names_a_vocabulary_file(queries: object) -> bool:
 
 
 def read_entries(path: Path) -> Any:
-    text = read_text(path, MAX_YAML_BYTES)
+    text = read_text(path, MAX_YAML_BYTES).replace("\xa0", " ")  # as pasted from a web page
     lines = [kept for line in text.splitlines() if (kept := _REMARK.sub("", line).rstrip())]
     if len(lines) > 1 and lines[0].lower() == "queries:" and not any(map(_STRUCTURE.search, lines[1:])):
         lines = lines[1:]
@@ -37,11 +38,18 @@ def read_entries(path: Path) -> Any:
 def _words(lines: list[str], path: Path) -> list[str]:
     if len(lines) > 1 and all(re.match(r'\W*\d+"?[\s,;.)]+\S', line) for line in lines[1:]):
         raise SenseError(f"{path} numbers its lines, and the numbers would be searched for; list the words alone")
+    if cramped := next((line for line in lines if re.search(r"[^\W\d]:\S", line)), ""):
+        raise SenseError(f"{path} has {cramped!r:.40}; put a space after the colon, if phrases follow it")
     try:
-        rows = list(csv.reader((re.sub("[;\t，]", ",", line) for line in lines), skipinitialspace=True))
+        cells = csv.reader((re.sub("[;\t，]", ",", line) + "\n" for line in lines), skipinitialspace=True)
+        rows = [words for row in cells if (words := [word.strip() for word in row if word.strip()])]
     except csv.Error as error:
         raise SenseError(f"{path} is no list of words: {error}") from None
-    return [word for row in rows for word in row if word.strip()]
+    if path.suffix.lower() == ".csv" and len(rows) > 1:
+        if any(len(row) > 1 for row in rows):
+            raise SenseError(f"{path} is a table; keep only the column of words")
+        rows = rows[1:] if _COLUMN_TITLE.fullmatch(rows[0][0]) else rows
+    return [word for row in rows for word in row]
 
 
 def _without_nulls(content: Any, levels: int = 3) -> Any:

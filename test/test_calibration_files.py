@@ -104,7 +104,7 @@ FILES = {
     "kalibr": [kalibr()],
     "kalibr, the right camera first": [kalibr((1, 0), np.linalg.inv(POSE))],
     "euroc": [euroc(0), euroc(1)],
-    "zed": [zed()],
+    "zed": [zed().replace("TY=2", 'TY = "2"  # checked')],
     "ost": [ost(*CAMERAS)],
     "ini": [ost(camera) for camera in CAMERAS],
     "echo": [echoed(camera) for camera in CAMERAS],
@@ -187,10 +187,12 @@ def test_kittis_grey_images_get_the_grey_pair_and_one_matrix_is_a_camera(tmp_pat
         (kalibr().replace("pinhole", "cylinder"), "camera_model 'cylinder'"),
         (zed().replace("Baseline=120", "Baseline=119,9"), "must hold numbers"),
         (zed().replace("fy=702.0", "fx=702.0"), "twice"),
+        (zed().replace("k1=-0.17", ""), "lacks k1"),
+        (kalibr().replace("distortion_model: radtan", ""), "needs both its distortion_model"),
         (FILES["stereo_calib"][0], "give both"),
         (json.dumps({"K": K1.tolist(), "D": [0.1, 0.2, -0.3, 0.1]}), "fisheye"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_an_unclear_file_is_refused(tmp_path, text, cause):
     with pytest.raises(SenseError, match=cause):
@@ -201,9 +203,13 @@ def test_an_unclear_file_is_refused(tmp_path, text, cause):
 @pytest.mark.parametrize(
     ("spellings", "d", "x"),
     [
-        ("plumb_bob|radtan|Brown Conrady|radial-tangential|", [-0.1], 0.9),
+        ("plumb_bob|radtan|Brown Conrady|radial-tangential|opencvPinhole|pinhole-radtan|", [-0.1], 0.9),
         ("rational_polynomial", [0, 0, 0, 0, 0, 0.25], 0.8),
-        ("equidistant|equi|fisheye|Kannala Brandt4|kb4", [0.1, 0, 0, 0, 0], np.pi / 4 * (1 + 0.1 * np.pi**2 / 16)),
+        (
+            "equidistant|equi|pinhole-equi|fisheye|Kannala Brandt4|kb4",
+            [0.1, 0, 0, 0, 0],
+            np.pi / 4 * (1 + 0.1 * np.pi**2 / 16),
+        ),
         ("fov|Ftheta", [np.pi / 2], np.arctan(2) / (np.pi / 2)),
         ("omni|MEI", [1.0], np.tan(np.pi / 8)),
         ("eucm", [0.5, 3], 2 / 3),

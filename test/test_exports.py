@@ -191,6 +191,8 @@ def test_a_box_among_outlines_is_void_where_they_leave_it_open(tmp_path):
         ("yolo of CVAT", {"labels/train/a.txt": "0 0.5 0.5 0.2 0.2"}, None, "boxes alone"),
         ("yolo of CVAT", {"labels/train/a.txt": "0 4 6 14 6 14 14"}, None, "far outside"),
         ("yolo of CVAT", {"labels/train/a.txt": YOLO.replace("1 ", "2 ", 1)}, None, "class '2' has no name"),
+        ("voc of CVAT", {"labelmap.txt": LABELMAP + "total"}, None, "a name and a colour"),
+        ("coco of Roboflow", {"valid/_annotations.coco.json": "//"}, None, "not as COCO writes it"),
         ("roboflow", {}, "train", "no split 'train'; choose from valid"),
         ("cvat", {"images/a b.jpg": PHOTO[:10]}, None, "is 40x10, but it was labelled at 40x20"),
         ("cvat", {"images/a b.jpg": None}, None, "a b.jpg: No such file"),

@@ -78,12 +78,14 @@ def test_deep_yaml_is_refused(tmp_path):
 
 
 @given(
-    words=WORDS.filter(lambda words: "queries" not in words),
+    words=WORDS.filter(lambda words: not {"queries", "query", "class", "label", "name", "word"} & set(words)),
     layout=st.sampled_from(
         [
             ("txt", "", "{}"),
             ("TXT", "\ufeff# mine\n\n", " {}  # one\n"),
             ("csv", "", '"{}";;'),
+            ("csv", "sep=;\nClass name\n", "{}"),
+            ("yaml", "", "{}:\xa0null"),
             ("yaml", "---\n", "{}"),
             ("yaml", "", "{}: null"),
             ("yml", "", "{}: {{phrases: ~, color: null}}"),
@@ -116,6 +118,7 @@ def test_a_file_of_one_line(tmp_path, text):
         ("road: 0\ncar: 1\n", "gives its names numbers"),
         ("queries: [road]\nthreshold: 0.3\n", "'threshold' stands beside 'queries'"),
         ("road\ncar: van\n", "not valid YAML"),
+        ("road:null\nvehicle:[car, van]\n", "a space after the colon"),
     ],
 )
 def test_an_unclear_file_is_refused_and_no_topic_opens_one(tmp_path, text, cause):
@@ -125,3 +128,9 @@ def test_an_unclear_file_is_refused_and_no_topic_opens_one(tmp_path, text, cause
     with pytest.raises(SenseError, match=cause):
         load_queries(str(path))
     assert [query.name for query in parse_queries(str(path))] == [str(path)]
+
+
+def test_a_tables_other_columns_are_not_searched_for(tmp_path):
+    (path := tmp_path / "words.csv").write_text("road,grey\ncar,red\n")
+    with pytest.raises(SenseError, match="is a table"):
+        load_queries(str(path))

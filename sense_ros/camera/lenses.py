@@ -16,8 +16,8 @@ from sense_ros.files import plain
 # Each model's number of coefficients and its spellings, without punctuation.
 _MODELS = {
     "plumb_bob": (14, "(plumbbob|rational(polynomial)?|radtan8?|radialtangential|(modified|inverse)?brownconrady"
-                      "|(full)?opencv|pinhole|none|)"),
-    "equidistant": (4, "equi(distant)?|(opencv)?fisheye|kannalabrandt[48]?|kb[48]"),
+                      "|(full)?opencv(pinhole)?|pinhole(radtan8?)?|none|)"),
+    "equidistant": (4, "(pinhole)?equi(distant)?|(opencv)?fisheye|kannalabrandt[48]?|kb[48]"),
     "fov": (1, "fov|ftheta"),
     "omni": (5, "omni|mei"),
     "ds": (2, "ds|doublesphere"),

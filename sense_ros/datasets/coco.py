@@ -52,6 +52,8 @@ class Document(_Part):
 def coco_files(root: Path) -> dict[str, Path]:
     """By subset."""
     found = json_files(root, r'\s*\{.*"(images|annotations|categories|licenses)"\s*:\s*\[', "*.json", "*/*.json")
+    # By name too, or a damaged file would leave another split to be scored in its place.
+    found = sorted({*found, *root.glob("*/_annotations.coco.json"), *root.glob("annotations/instances_*.json")})
     found = [path for path in found if path.stem.startswith("instances")] or found
     subsets = [
         path.parent.name if path.stem.startswith("_") else path.stem.removeprefix("instances_") for path in found

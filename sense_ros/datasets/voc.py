@@ -60,10 +60,12 @@ def _is_pascals(root: Path, stems: list[str]) -> bool:
 
 def _own_classes(path: Path) -> tuple[dict[int, str], dict[tuple[int, ...], int]]:
     """The names by id, which is the place in the list, and the ids by colour."""
-    lines = [line for line in read_lines(path) if not line.startswith("#") and line != "__ignore__"]
+    lines = [line for line in read_lines(path) if line.strip(",;") and line[0] != "#" and line != "__ignore__"]
     if lines and all(re.match(r"\W*\d+\W", line) for line in lines[1:]) and path.name != "labelmap.txt":
         return {label: name for label, name in read_classes(path).items() if not is_background(name)}, {}
     rows = [_COLOURED.fullmatch(line) for line in lines]
+    if any(rows) and (stray := next((line for line in lines if ":" not in line), "")):
+        raise SenseError(f"{path}: expected a name and a colour, as in 'road:128,64,128', not {stray!r:.60}")
     names = [row[1] if row else line.partition(":")[0] for row, line in zip(rows, lines, strict=True)]
     if _are_vocs(dict(enumerate(names, 1))) and not any(rows):
         return NAMES, {}

@@ -18,7 +18,7 @@ _NUMBERS = re.compile(r"[-+.\d][-+.\deE\s,]*")
 
 
 def read_document(path: Path) -> Document:
-    text = read_text(path, MAX_YAML_BYTES).replace("\t", " ").strip()
+    text = read_text(path, MAX_YAML_BYTES).replace("\t", " ").replace("\xa0", " ").strip()
     lines = [line for line in map(str.strip, text.splitlines()) if line and line[0] not in "#;"]
     if text.startswith("<"):
         return _xml(text, path)
@@ -69,5 +69,5 @@ def _sections(lines: list[str], path: Path) -> list[tuple[str, Document]]:
             name, _, value = line.partition("=")
             if (key := plain(name)) in sections[-1][1]:
                 raise SenseError(f"{path} gives {name.strip()!r:.40} twice in one section")
-            sections[-1][1][key] = value.strip()
+            sections[-1][1][key] = re.split("[#;]", value)[0].strip(' "')
     return sections

@@ -39,10 +39,13 @@ def _camera(fields: Document) -> Camera:
     if projection != "pinhole" and lens not in ("", "none", "radtan"):
         raise SenseError(f"the camera_model {projection} is not read with the distortion_model {lens!r:.40}")
     *own, fx, fy, cx, cy = numbers("intrinsics", entries(fields, "intrinsics"), 4 + _OWN_PARAMETERS[projection])
+    distortion = entries(fields, "distortioncoeffs", "distortioncoefficients")
+    if bool(distortion) != bool(lens) and lens != "none":
+        raise SenseError("a camera needs both its distortion_model and its distortion_coeffs")
     width, height = image_size(entries(fields, "resolution")) or (0, 0)
     return Camera.of(
         k=(fx, 0, cx, 0, fy, cy, 0, 0, 1),
-        d=[*own, *entries(fields, "distortioncoeffs", "distortioncoefficients")],
+        d=[*own, *distortion],
         model=lens if projection == "pinhole" else projection,
         width=width,
         height=height,

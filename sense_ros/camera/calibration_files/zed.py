@@ -33,6 +33,8 @@ def _camera(sections: Document, side: str, mode: str) -> Camera:
     section, title = sections.get(f"{side}cam{mode}", {}), f"[{side}_cam_{mode}]".upper()
     fx, fy, cx, cy = numbers(title, [section.get(name, "no value") for name in ("fx", "fy", "cx", "cy")], 4)
     lens = section if "k1" in section else sections.get(f"{side}disto", {})
+    if not {"k1", "k2"} <= lens.keys():
+        raise SenseError(f"{title} lacks k1 or k2")
     k1, k2, p1, p2, k3, k4, k5, k6 = d = numbers(
         title, [lens.get(name, 0) for name in ("k1", "k2", "p1", "p2", "k3", "k4", "k5", "k6")], 8
     )
