@@ -50,6 +50,11 @@ def bag(folder, described):
             "depth",
             Topics("/c/color/image_raw", depth="/c/aligned_depth_to_color/image_raw"),
         ),
+        (
+            "/zed/left/image:rgb8:l /zed/right/image:rgb8:r /zed/rgb/image:rgb8:l /zed/depth/image:32FC1:l",
+            "depth",
+            Topics("/zed/rgb/image", depth="/zed/depth/image"),
+        ),
         ("/k/bild:rgb8:c /k/tiefe:mono16:c", "depth", Topics("/k/bild", depth="/k/tiefe")),
         ("/k/bild:rgb8:c /k/tiefe:32FC1:c /k/confidence:32FC1:c", "auto", Topics("/k/bild", depth="/k/tiefe")),
         ("/k/bild:rgb8:c /k/tiefe:32FC1:c+", "auto", Topics("/k/bild")),
@@ -71,11 +76,12 @@ def test_the_camera_is_found(tmp_path, described, matcher, expected):
     [
         "/front/image_rect:rgb8:f /rear/image_raw:rgb8:r",
         "/front/image:rgb8:camera /rear/image/compressed:jpeg:camera",
+        "/robot/front/image:rgb8:camera /robot/rear/image:mono8:camera",
         "/front/left:mono8:a /front/right:mono8:b /rear/left_color:rgb8:c /rear/right_color:rgb8:d",
     ],
 )
 def test_two_cameras_are_listed(tmp_path, described):
-    with pytest.raises(SenseError, match=r"several cameras fit.*'/front.*'/rear"):
+    with pytest.raises(SenseError, match=r"several cameras fit.*/front.*/rear"):
         read_shots(bag(tmp_path, described))
 
 

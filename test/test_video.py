@@ -137,8 +137,10 @@ def test_a_video_that_is_cut_short_says_so_and_a_playlist_is_not_followed(tmp_pa
     with open_recording(tmp_path / "cut.mp4") as source:
         assert 0 < len(list(source.records(source.types))) < 40 and "truncated" in source.damage[0]
     (tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile whole.mp4\n")
-    with pytest.raises(SenseError, match="nor a video"):
-        read_shots(tmp_path / "list.mp4")
+    (tmp_path / "empty.mp4").touch()
+    for name in ("list.mp4", "empty.mp4"):
+        with pytest.raises(SenseError, match="nor a video"):
+            read_shots(tmp_path / name)
 
 
 @pytest.mark.parametrize("kind", ["video", "mcap", "sqlite3"])

@@ -136,9 +136,12 @@ def _is_calibrated_as_right(catalogue: Catalogue, left: str, right: str) -> bool
 def _same_camera(catalogue: Catalogue, one: str, other: str) -> bool:
     frames = {catalogue.clues(topic).frame for topic in (one, other)}
     names = {_VARIANTS.sub("", without_transport(topic).lower()) for topic in (one, other)}
-    # Two cameras on one driver's defaults have the same frame, so the namespace must agree too.
-    roots = {topic.strip("/").partition("/")[0] for topic in (one, other)}
-    return len(names) == 1 or (len(frames) == len(roots) == 1 and "" not in frames)
+    if len(names) == 1:
+        return True
+    # Two cameras on one driver's defaults have the same frame, so the folder must agree too. A ZED's rgb is its left.
+    folders = {without_transport(topic).rpartition("/")[0] or topic for topic in (one, other)}
+    are_akin = len(folders) == 1 or len({name.replace("left", "") for name in names}) == 1
+    return are_akin and len(frames) == 1 and "" not in frames
 
 
 def _is_visible_light(topic: str) -> bool:

@@ -62,7 +62,7 @@ class VideoFile(Source):
         with self.path.open("rb") as file:
             try:
                 container = av.open(file, "r", options={"format_whitelist": _CONTAINERS})
-            except (av.FFmpegError, UnicodeError):
+            except (av.FFmpegError, OSError, UnicodeError):
                 raise SenseError(f"{self.path} is not a bag, nor a video that can be opened") from None
             with container:
                 if not container.streams.video:
