@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import pytest
 from bag_writer import camera_info, compressed, image, read_shots, stamp, text, tf, transform, write_bag
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from rosbags import rosbag1
@@ -57,9 +57,9 @@ def rgbd(depth, frame="colour", **lens):
     ]
 
 
-def matched(path, **settings):
-    (shot,) = read_shots(path, **settings)[1]
-    return Sight(shot.decode(), Rig(Settings.of(settings), "cpu")).match
+def matched(path, **chosen):
+    (shot,) = read_shots(path, **chosen)[1]
+    return Sight(shot.decode(), Rig(Settings.of(chosen), "cpu")).match
 
 
 def assert_true_depth(depth, truth=None):
@@ -192,8 +192,7 @@ def test_a_recording_of_the_realsense_sdk(tmp_path, version):
     assert_true_depth(matched(tmp_path / "sdk.bag").geometry.depth)
 
 
-@pytest.mark.parametrize("is_compressed", [False, True])
-def test_the_realsense_sdks_db3_whose_calibration_and_times_are_text(tmp_path, is_compressed):
+def realsense_db3(is_compressed=False):
     colour, depth = "/device_0/sensor_1/Color_0", "/device_0/sensor_0/Depth_0"
     counts = np.uint16(4000 * scene(WIDE, TURN, PLACE))
     by_columns = ",".join(f"{value:f}" for value in cv2.Rodrigues(TURN)[0].T.flat)
@@ -216,5 +215,22 @@ def test_the_realsense_sdks_db3_whose_calibration_and_times_are_text(tmp_path, i
         else:
             entries.append(compressed(f"{topic}/compressed", time, png, "rgb8; png compressed bgr8"))
         entries.append(text(f"{stream}/image/metadata", time, "Frame number=1;timestamp=1700000000000.250000;"))
-    (path,) = write_bag(tmp_path / "sdk", entries, "sqlite3").glob("*.db3")
+    return entries
+
+
+@pytest.mark.parametrize("is_compressed", [False, True])
+def test_the_realsense_sdks_db3_whose_calibration_and_times_are_text(tmp_path, is_compressed):
+    (path,) = write_bag(tmp_path / "sdk", realsense_db3(is_compressed), "sqlite3").glob("*.db3")
     assert_true_depth(matched(path).geometry.depth)
+
+
+@settings(max_examples=40)
+@given(st.data(), st.integers(0, 9), st.text("=;,-019.e", max_size=4))
+def test_any_damaged_text_of_the_realsense_sdk_is_read_or_refused(tmp_path_factory, data, length, junk):
+    entries = realsense_db3()
+    fields = data.draw(st.sampled_from([fields for *_, kind, fields in entries if kind.endswith("String")]))
+    start = data.draw(st.integers(0, len(fields["data"])))
+    fields["data"] = fields["data"][:start] + junk + fields["data"][start + length :]
+    with contextlib.suppress(SenseError):
+        shots = read_shots(write_bag(tmp_path_factory.mktemp("sdk") / "bag", entries), lambda _: None)[1]
+        assert all(shot.decode().left.shape == PICTURE.shape for shot in shots)

@@ -53,15 +53,14 @@ def choose_subset(subsets: Mapping[str, T], split: str | None, root: Path) -> T:
     def kind(name: str) -> str:
         return re.sub(r"(?<=val)id(ation)?|(?<=train|.test)ing|_?\d{4}$", "", name.strip().lower())
 
-    for fits in [str.strip, kind] if split else []:
-        if len(found := [name for name in subsets if fits(name) == fits(split or "")]) == 1:
+    if split and split in subsets:
+        return subsets[split]
+    for wanted in [kind(split)] if split else ("val", "test"):
+        if len(found := [name for name in subsets if kind(name) == wanted]) == 1:
             return subsets[found[0]]
     # An export that was never split is all for training, or all for scoring.
     if len(subsets) == 1 and (not split or (split == "train" and kind(*subsets) not in ("val", "test"))):
         return next(iter(subsets.values()))
-    for wanted in () if split else ("val", "test"):
-        if len(found := [name for name in subsets if kind(name) == wanted]) == 1:
-            return subsets[found[0]]
     listed = ", ".join(sorted(filter(None, subsets))) or "(there is none)"
     raise SenseError(f"{root} has no split {split or 'val'!r}; choose from {listed}")
 

@@ -102,7 +102,9 @@ def draw_batches(corpus: Corpus, ask: Asker, steps: range, rank: int, world: int
     def draw(step: Any) -> Batch:
         random = np.random.default_rng([recipe.seed, step, rank])
         # One shape in all processes, so that none waits for another.
-        shape = recipe.fresh_crops[int(lot(recipe.seed, step) * len(recipe.fresh_crops))] if recipe.fresh_crops else None
+        shape = (
+            recipe.fresh_crops[int(lot(recipe.seed, step) * len(recipe.fresh_crops))] if recipe.fresh_crops else None
+        )
         examples = [draw_example(corpus, shape, random) for _ in range(recipe.batch // world)]
         concepts = ask({name for example in examples for name in example.annotation.names}, random)
         return Batch.of(corpus, examples, concepts, [corpus.lexicon.wording(concept, random) for concept in concepts])
