@@ -11,7 +11,7 @@ from sense_ros.files import parse_yaml, read_text
 from sense_ros.limits import MAX_YAML_BYTES
 
 _SUFFIXES = (".yaml", ".yml", ".json", ".txt", ".csv", ".names")
-_REMARK = re.compile(r"(^|\s)#.*|^(---|\.\.\.)\s*$|^%YAML.*|^sep=.$")
+_REMARK = re.compile(r"(^|\s)#.*|^(---|\.\.\.)\s*$|^%YAML.*|^sep=.$|^```\w*$")
 _STRUCTURE = re.compile(r"^\s*(- |[\[{|>])|:(\s|$)")
 _COLUMN_TITLE = re.compile(r"(class|label|name|word|quer(y|ie))e?s?([ _]name)?", re.IGNORECASE)
 _NULLS = ("null", "Null", "NULL", "~")

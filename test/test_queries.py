@@ -93,6 +93,7 @@ def test_deep_yaml_is_refused(tmp_path):
             ("yaml", "Queries:\n", "  {}: ~"),
             ("yaml", "queries:\n", "  {}"),
             ("txt", "", "- {}"),
+            ("txt", "```text\n", "{}"),
         ]
     ),
     newline=st.sampled_from(["\n", "\r\n"]),
