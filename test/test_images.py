@@ -16,6 +16,8 @@ from sense_ros.camera.assembler import Assembler
 from sense_ros.camera.images import ENCODINGS, decode_depth, decode_disparity, decode_image, decode_images
 from sense_ros.errors import SenseError
 
+HEADER = SimpleNamespace(frame_id="camera")
+
 
 @pytest.fixture(scope="module")
 def picture(motorcycle):
@@ -27,11 +29,11 @@ def raw(pixels, encoding, padding=0, big_endian=False, **overrides):
     rows = np.pad(rows.reshape(len(pixels), -1).view(np.uint8), ((0, 0), (0, padding)), constant_values=255)
     height, width = pixels.shape[:2]
     fields = {"height": height, "width": width, "step": rows.shape[1], "data": array.array("B", rows.tobytes())}
-    return SimpleNamespace(encoding=encoding, is_bigendian=big_endian, **{**fields, **overrides})
+    return SimpleNamespace(header=HEADER, encoding=encoding, is_bigendian=big_endian, **{**fields, **overrides})
 
 
 def compressed(pixels, suffix, description, prefix=b""):
-    return SimpleNamespace(format=description, data=prefix + cv2.imencode(suffix, pixels)[1].tobytes())
+    return SimpleNamespace(header=HEADER, format=description, data=prefix + cv2.imencode(suffix, pixels)[1].tobytes())
 
 
 def mosaic(picture, pattern):
@@ -137,11 +139,11 @@ def test_compressed_images(picture):
     assert error(decode_image(compressed(mosaic(picture, "grbg"), ".png", "bayer_grbg8; png compressed ")), picture) < 6
 
 
-@given(st.data(), st.sampled_from(sorted(ENCODINGS)), st.integers(0, 9), st.booleans())
+@given(st.data(), st.sampled_from(sorted(ENCODINGS.keys() - {"nv24"})), st.integers(0, 9), st.booleans())
 def test_padding_and_byte_order_change_nothing(data, encoding, padding, big_endian):
     element, channels, _ = ENCODINGS[encoding]
     pixels = data.draw(arrays(element, (6, 2 * data.draw(st.integers(2, 5)), channels)))
-    height = 4 if encoding.startswith("nv") else 6
+    height = {"nv12": 4, "nv21": 4}.get(encoding, 6)
     decoded = decode_image(raw(pixels, encoding, padding, big_endian, height=height))
     assert np.array_equal(decoded, decode_image(raw(pixels, encoding, height=height)))
     assert decoded.shape == (height, pixels.shape[1], 3) and decoded.dtype == np.uint8 and decoded.flags.c_contiguous
@@ -203,3 +205,23 @@ def test_depth_is_in_metres_with_nan_for_unknown():
 def test_disparity_under_the_minimum_is_unknown():
     message = SimpleNamespace(image=raw(np.array([[-1, 1, 2, 7.5]], np.float32), "32FC1"), min_disparity=2.0)
     np.testing.assert_array_equal(decode_disparity(message), [[np.nan, np.nan, 2, 7.5]])
+
+
+@pytest.mark.parametrize("padding", [0, 16])
+def test_nv24(picture, padding):
+    y, u, v = yuv(picture)
+    chroma = np.pad(np.dstack([u, v]), ((0, 0), (0, padding), (0, 0)))
+    message = raw(y, "nv24", padding)
+    message.data += array.array("B", chroma.tobytes())
+    assert error(decode_image(message), picture) < 1
+
+
+@pytest.mark.parametrize(
+    ("encoding", "element", "scale"),
+    [("32FC3", "f4", 1 / 255), ("64FC3", "f8", 1), ("16SC3", "i2", 16), ("32SC3", "i4", 1), ("8SC3", "i1", 1)],
+)
+def test_signed_and_floating_pictures(picture, encoding, element, scale):
+    picture = picture // 2 if element == "i1" else picture
+    assert np.array_equal(decode_image(raw((picture[..., ::-1] * float(scale)).astype(element), encoding)), picture)
+    with pytest.raises(SenseError, match="two channels"):
+        decode_image(raw(picture[..., :2].astype(element), encoding.replace("C3", "C2")))

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from sense_ros.camera.image_files import IMAGE_SUFFIXES
+from sense_ros.camera.image_files import is_image_file
 from sense_ros.errors import SenseError
+from sense_ros.files import read_text
 
 
 def images_by_stem(folder: Path) -> dict[str, Path]:
@@ -13,8 +14,7 @@ def images_by_stem(folder: Path) -> dict[str, Path]:
         raise SenseError(f"the folder {folder} is missing")
     found: dict[str, Path] = {}
     for path in sorted(folder.iterdir()):
-        is_image = path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith(".")
-        if is_image and found.setdefault(path.stem, path) != path:
+        if is_image_file(path) and found.setdefault(path.stem, path) != path:
             raise SenseError(f"{found[path.stem]} and {path.name} have the same stem; keep one")
     return found
 
@@ -31,14 +31,9 @@ def optional_finder(folder: Path) -> Callable[[str], Path | None]:
     return finder(folder) if folder.is_dir() else lambda stem: None
 
 
-def read_text(path: Path) -> str:
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise SenseError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise SenseError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+def read_lines(path: Path) -> list[str]:
+    return [line.strip() for line in read_text(path).splitlines() if line.strip()]
 
 
 def read_stems(path: Path) -> list[str]:
-    return list(dict.fromkeys(line.strip() for line in read_text(path).splitlines() if line.strip()))
+    return list(dict.fromkeys(read_lines(path)))
