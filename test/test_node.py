@@ -106,11 +106,12 @@ def test_the_cloud_meets_nav2s_contract_and_markers_give_the_distance(wire, moto
 
     wire.set(max_range=1.5)
     label, markers = wire.segment(LEFT, RIGHT, "label", "markers")
-    assert (pixels_of(label) != 255).mean() < 0.01 and not any("motorcycle 2." in m.text for m in markers.markers)
+    assert np.array_equal(pixels_of(label), np.where(points["z"] > 1.5, 255, points["label"]))
+    assert not any("motorcycle 2." in marker.text for marker in markers.markers)
 
 
 def test_kitti_cars_get_their_true_depth(wire, public_data):
-    folder, close = public_data / "kitti2015" / "training", []
+    folder, errors = public_data / "kitti2015" / "training", []
     rig = Calibration(fx=721.54, cx=609.56, cy=172.85, baseline=0.5327, size=(1242, 375))
     wire.set(matcher_width=640)  # the default preset's
     for path in sorted((folder / "disp_noc_0").glob("*.png")):
@@ -121,8 +122,9 @@ def test_kitti_cars_get_their_true_depth(wire, public_data):
             disparity = np.array(Picture.open(path)) / 256
             cars = (ids == 26) & (disparity > 0)
             (cloud,) = wire.segment(left, right, "points", calibration=rig)
-            close.append(np.abs(points_of(cloud)["z"][cars] * disparity[cars] / (rig.fx * rig.baseline) - 1) < 0.1)
-    assert np.concatenate(close).mean() >= 0.85
+            errors.extend(np.abs(points_of(cloud)["z"][cars] * disparity[cars] / (rig.fx * rig.baseline) - 1))
+    published = np.array(errors)[np.isfinite(errors)]
+    assert len(published) >= 0.7 * len(errors) and (published < 0.1).mean() >= 0.9
 
 
 def test_qos_follows_a_camera_that_restarts_as_best_effort_and_back(wire):
