@@ -47,14 +47,9 @@ def segmenter(shared_segmenter):
 
 @pytest.fixture(scope="module")
 def own_feature_cache(tmp_path_factory):
-    """And a SAM that is small enough for a CPU."""
     from sense_ros.training import caches
-    from sense_ros.training.labelling import describing, proposals
 
     folder = tmp_path_factory.mktemp("cache")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(caches, "cache_folder", lambda: folder)
-        patch.setattr(proposals, "SIDE", 320)
-        patch.setattr(proposals, "POINTS", 12)
-        patch.setattr(describing, "CLOSE_UP", 96)
         yield

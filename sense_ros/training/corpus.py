@@ -20,10 +20,9 @@ from sense_ros.models.loading import Model
 from sense_ros.models.text import CACHED_PHRASES, PROMPTED
 from sense_ros.settings import Settings
 from sense_ros.training.caches import cached, digest, fill, lot
-from sense_ros.training.labelling import proposals
 from sense_ros.training.labelling.describing import Describer, Subject
 from sense_ros.training.labelling.naming import Namer
-from sense_ros.training.labelling.proposals import Proposer
+from sense_ros.training.labelling.proposals import POINTS, SIDE, Proposer
 from sense_ros.training.lexicon import Lexicon
 from sense_ros.training.outlines import cache_outlines, read_outlines
 from sense_ros.training.recipe import Recipe, Source
@@ -49,7 +48,7 @@ class Corpus:
         self._table: dict[str, Tensor] = {}
         self.training: list[list[Item]] = []
         self.validation: list[Item] = []
-        proposer, describer = Proposer(self.device), Describer(self.device)
+        proposer, describer = Proposer(self.device), Describer(self.device, self.config.backbone)
         for source, dataset in sources:
             self._add(source, dataset, proposer, describer)
         self.counts = Counter(word for items in self.training for item in items for word in self._answers(item))
@@ -99,7 +98,7 @@ class Corpus:
                 [*map(digest, one.files)],
                 one.void_ids,
                 things,
-                propose and (proposals.SIDE, proposals.POINTS),
+                propose and (SIDE, POINTS),
                 *([one.name] if one.phrases else []),  # frames of one image differ in their phrases
             )
             for one, propose in jobs
@@ -117,8 +116,9 @@ class Corpus:
         model_names: list[dict[int, str]] = [{} for _ in subjects]
         # For DeVLMatch, SAM's masks are nodes of its graph, and need no name.
         if source.model_labelled and self.config.model == "sense":
-            fill(f"model labels of {title}", [(subject, subject.path) for subject in subjects], describer.describe)
-            namer = Namer(subjects, lexicon, functools.partial(_meanings, describer, lexicon))
+            described = [(subject, describer.path(subject)) for subject in subjects]
+            fill(f"model labels of {title}", described, describer.describe)
+            namer = Namer(described, lexicon, functools.partial(_meanings, describer, lexicon))
             model_names = namer.name(source.name_segments, self._things)
         self.training.append([])
         fixed = []

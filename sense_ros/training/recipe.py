@@ -21,7 +21,7 @@ class Source(Schema):
     weight: float = Field(1.0, gt=0)
     rename: dict[str, str] = Field(default_factory=dict)
     zoomed_views: float = Field(0.5, ge=0, le=64)
-    # Whether SigLIP names the unnamed segments.
+    # Whether the backbone names the unnamed segments.
     name_segments: bool = False
     # SAM adds objects and parts to this share of the frames, and to all that hold one of these classes.
     propose_share: float = Field(0.0, ge=0, le=1)

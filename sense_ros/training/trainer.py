@@ -71,7 +71,7 @@ def _model(recipe: Recipe, lexicon: Lexicon) -> Model:
     if config.model == "sense" and (recipe.unseen or recipe.matching != Matching()):
         raise SenseError("unseen and matching are DeVLMatch's, whose model has a base; SENSE has held_out")
     if config.model == "devlmatch" and any(source.name_segments for source in recipe.data):
-        raise SenseError("name_segments is SENSE's: SigLIP might name an unseen class")
+        raise SenseError("name_segments is SENSE's: the backbone might name an unseen class")
     return model
 
 

@@ -1,1 +1,1 @@
-"""Model-labelled regions: masks from SAM, names from SigLIP."""
+"""Model-labelled regions: masks from SAM, names from the backbone."""

@@ -1,4 +1,4 @@
-"""The slow half of naming, cached per frame: what SigLIP sees in each outline that lacks a name."""
+"""The slow half of naming, cached per frame: what the backbone sees in each outline that lacks a name."""
 
 import functools
 from collections.abc import Mapping, Sequence
@@ -22,7 +22,11 @@ from sense_ros.training.caches import cached
 from sense_ros.training.lexicon import Lexicon
 from sense_ros.training.outlines import Kind, Outline, read_atoms
 
-DESCRIBER = SenseConfig(backbone="siglip2-b16", normalisation="siglip", blocks=(3, 7, 10), prior=True, fusion="none")
+CLIP = SenseConfig(prior=True, fusion="none")
+# A head on one of these is labelled by its own backbone, which saves a download, and any other by CLIP.
+DESCRIBERS = {
+    "siglip2-b16": CLIP.model_copy(update={"backbone": "siglip2-b16", "normalisation": "siglip", "blocks": (3, 7, 10)})
+}
 FRAME_SIDE, CLOSE_UP = 320, 192
 CLOSE_UP_MARGIN, LEAST_CLOSE_UP = 1.5, 48
 CLOSE_UPS_AT_ONCE = 32
@@ -43,10 +47,6 @@ class Subject:
         """The outlines that a model could name."""
         return [row for row, outline in enumerate(self.outlines) if self._is_nameable(outline)]
 
-    @property
-    def path(self) -> Path:
-        return cached("descriptions", self.masks.name, self.rows)
-
     def _is_nameable(self, outline: Outline) -> bool:
         if outline.kind == Kind.THING:
             return self.names[outline.label] in self.lexicon.sorted_into and outline.share > LEAST_SORTED
@@ -56,12 +56,15 @@ class Subject:
 
 
 class Describer:
-    def __init__(self, device: torch.device) -> None:
-        self.device = device
+    def __init__(self, device: torch.device, backbone: str) -> None:
+        self.device, self.config = device, DESCRIBERS.get(backbone, CLIP)
+
+    def path(self, subject: Subject) -> Path:
+        return cached("descriptions", self.config.encoder, subject.masks.name, subject.rows)
 
     @functools.cached_property
     def model(self) -> Model:
-        return new_model(DESCRIBER).to(self.device)
+        return new_model(self.config).to(self.device)
 
     @functools.cached_property
     def _engine(self) -> Engine:
@@ -77,15 +80,15 @@ class Describer:
             torch.tensor(read_rgb(subject.frame.image), device=self.device),
             members[subject.rows][:, ids.long()],
         )
-        shape = working_shape(ids.shape[0], ids.shape[1], FRAME_SIDE, 0, DESCRIBER.patch)
-        features, grid = self._engine.encode(to_pixels(image, shape)), [side // DESCRIBER.patch for side in shape]
+        shape = working_shape(ids.shape[0], ids.shape[1], FRAME_SIDE, 0, self.config.patch)
+        features, grid = self._engine.encode(to_pixels(image, shape)), [side // self.config.patch for side in shape]
         embeddings = _mean_embedding(masks, features.dense[0], grid)
         outlines = [subject.outlines[row] for row in subject.rows]
         near = [index for index, outline in enumerate(outlines) if outline.kind != Kind.SEGMENT]
         for part in (near[start : start + CLOSE_UPS_AT_ONCE] for start in range(0, len(near), CLOSE_UPS_AT_ONCE)):
             crops, insides = zip(*(_close_up(image, masks[index], outlines[index]) for index in part), strict=True)
             for index, inside, dense in zip(part, insides, self._engine.encode(torch.cat(crops)).dense, strict=True):
-                close = _mean_embedding(inside, dense, [CLOSE_UP // DESCRIBER.patch] * 2)
+                close = _mean_embedding(inside, dense, [CLOSE_UP // self.config.patch] * 2)
                 embeddings[index] = F.normalize(embeddings[index] / 2 + close[0], dim=-1)
         taps = torch.cat([F.layer_norm(tap[0, 1:].float(), tap.shape[2:]) for tap in features[1:3]], 1)
         looks = torch.cat([pooled(masks, taps, grid), _whereabouts(masks)], 1)

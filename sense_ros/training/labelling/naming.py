@@ -1,6 +1,7 @@
-"""The quick half of model labelling: a name for each outline that SigLIP is sure enough of."""
+"""The quick half of model labelling: a name for each outline that the backbone is sure enough of."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import torch
 import torch.nn.functional as F
@@ -23,12 +24,15 @@ ROUNDS = 2
 class Namer:
     """Names all outlines of a data set at once, since what is usual among them is part of the evidence."""
 
-    def __init__(self, subjects: Sequence[Subject], lexicon: Lexicon, embed: Callable[[Sequence[str]], Tensor]) -> None:
+    def __init__(
+        self, described: Sequence[tuple[Subject, Path]], lexicon: Lexicon, embed: Callable[[Sequence[str]], Tensor]
+    ) -> None:
+        subjects = [subject for subject, _ in described]
         self.subjects, self.lexicon, self.embed = subjects, lexicon, embed
         self.outlines = [subject.outlines[row] for subject in subjects for row in subject.rows]
         self.frames = torch.tensor([index for index, subject in enumerate(subjects) for _ in subject.rows])
         self.names = [""] * len(self.outlines)
-        stored = [read_tensors(subject.path)[0] for subject in subjects if subject.rows]
+        stored = [read_tensors(path)[0] for subject, path in described if subject.rows]
         self.columns = {name: torch.cat([tensors[name] for tensors in stored]) for name in (stored or [{}])[0]}
 
     def name(self, segments: bool, other_things: Sequence[str]) -> list[dict[int, str]]:
@@ -49,7 +53,7 @@ class Namer:
         return scores - BIAS_REMOVED * scores.sum(0) / (len(rows) + 20)
 
     def _name_segments(self, rows: list[int]) -> None:
-        """SigLIP's guesses, mended by a classifier that learns from them how each surface looks and lies."""
+        """The backbone's guesses, mended by a classifier that learns from them how each surface looks and lies."""
         if not rows:
             return
         words, frames = self.lexicon.surfaces, self.frames[rows]
