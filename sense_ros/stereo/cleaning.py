@@ -1,5 +1,7 @@
 """Mends the typical faults of a local matcher's disparity. Lengths are in its own pixels; no step waits for a GPU."""
 
+from functools import reduce
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -43,11 +45,13 @@ def _snap_edges(disparity: Tensor, luma: Tensor) -> Tensor:
     """Matching windows fatten near things. Beside a jump, a pixel joins the side that looks like it."""
     (height, width), step = disparity.shape, EDGE_STEP
     wide = padded(torch.stack([disparity, luma]), step, step)
-    places = ((0, step), (2 * step, step), (step, 0), (step, 2 * step), (step, step))
-    around, looks = torch.stack([wide[:, top : top + height, left : left + width] for top, left in places], 1)
-    near, far = around.amax(0), around.amin(0)
-    middle = (near + far) / 2
-    votes = (looks - luma).abs_().div_(-EDGE_CONTRAST).exp_().mul_((around - middle).sign_()).sum(0)
+    places = ((0, step), (2 * step, step), (step, 0), (step, 2 * step))
+    around = [wide[:, top : top + height, left : left + width] for top, left in places]
+    near, far = (reduce(extreme, (own[0] for own in around), disparity) for extreme in (torch.maximum, torch.minimum))
+    middle = (near + far).div_(2)
+    votes = (disparity - middle).sign_()
+    for value, look in around:
+        votes.addcmul_((look - luma).abs_().div_(-EDGE_CONTRAST).exp_(), (value - middle).sign_())
     misplaced = (near - far > 1.5 + 0.1 * far) & (votes * (disparity - middle) < 0)
     return torch.where(misplaced, torch.where(votes > 0, near, far), disparity)
 

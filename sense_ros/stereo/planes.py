@@ -1,5 +1,7 @@
 """Small operations on stacks of N×H×W planes, in forms that are quick on a CPU and never wait for a GPU."""
 
+from functools import reduce
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -13,10 +15,11 @@ def padded(planes: Tensor, rows: int, columns: int) -> Tensor:
 
 def mean_around(planes: Tensor, height: int, width: int) -> Tensor:
     """Over an odd-sized box."""
-    rows, columns = planes.shape[1:]
-    wide = padded(planes, height // 2, width // 2)
-    down = sum((wide[:, top : top + rows] for top in range(1, height)), wide[:, :rows])
-    return sum((down[..., left : left + columns] for left in range(1, width)), down[..., :columns]) / (height * width)
+    sums = padded(planes, height // 2, width // 2)
+    for axis, size in ((1, height), (2, width)):
+        parts = [sums.narrow(axis, start, planes.shape[axis]) for start in range(size)]
+        sums = reduce(Tensor.add_, parts[2:], parts[0] + parts[1]) if size > 1 else sums
+    return sums.div_(height * width)
 
 
 def shrunk(planes: Tensor, shape: Shape) -> Tensor:

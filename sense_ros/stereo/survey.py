@@ -104,7 +104,9 @@ def _repetition(luma: Tensor, rows: int, columns: int, window: tuple[int, int], 
     energy = mean_around(detail.square().unflatten(2, (-1, step)).mean(3), 3, 5) + FLAT**2
     cells = detail.unflatten(2, (-1, step)) * energy.rsqrt_()[..., None]
     ahead = functional.pad(cells[0].flatten(1), (0, periods.stop))[:, periods.start :].unfold(1, step * columns, 1)
-    sums = sum(ahead[:, : len(periods), place::step] * cells[0, :, None, :, place] for place in range(step))
-    best = mean_around(torch.as_tensor(sums).transpose(0, 1), *window).amax(0, keepdim=True) / step
+    sums = ahead.new_zeros(rows, len(periods), columns)
+    for place in range(step):
+        sums.addcmul_(ahead[:, : len(periods), place::step], cells[0, :, None, :, place])
+    best = mean_around(sums.transpose(0, 1), *window).amax(0, keepdim=True) / step
     # The last period of a pattern has none ahead of it.
     return padded(best, 0, 5)[0].unfold(1, columns, 1)[:, :7].amax(1)
