@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import cv2
@@ -12,6 +13,7 @@ from sense_ros.arrays import Floats
 from sense_ros.camera.optics import IDENTITY, Camera, Pinhole
 from sense_ros.errors import SenseError
 from sense_ros.files import plain
+from sense_ros.limits import MAX_CAMERAS
 
 # Each model's number of coefficients and its spellings, without punctuation.
 _MODELS = {
@@ -51,8 +53,9 @@ def source_pixels(camera: Camera) -> tuple[Floats, Floats]:
     )
 
 
+@lru_cache(maxsize=MAX_CAMERAS)
 def rays_of(pinhole: Pinhole, size: tuple[int, int]) -> Floats:
-    """H×W×3: each pixel's point at a depth of 1."""
+    """H×W×3: each pixel's point at a depth of 1. Every frame of depth needs it, so it is shared: never write to it."""
     rows, columns = np.indices(size[::-1], np.float32)
     return np.dstack([(columns - pinhole.cx) / pinhole.fx, (rows - pinhole.cy) / pinhole.fy, np.ones_like(rows)])
 

@@ -53,7 +53,8 @@ def run(arguments: argparse.Namespace) -> None:
         raise SenseError("--limit must be at least 1")
     if not 1 <= arguments.worst <= MOST_PICTURES:
         raise SenseError(f"--worst must be from 1 to {MOST_PICTURES}")
-    dataset = open_dataset(arguments.format, arguments.root, arguments.split)
+    format = format_of(arguments.format, arguments.root)
+    dataset = open_dataset(format, arguments.root, arguments.split)
     count = min(arguments.limit or len(dataset.frames), len(dataset.frames))
     dataset = replace(dataset, frames=[dataset.frames[i * len(dataset.frames) // count] for i in range(count)])
     dataset.check()
@@ -79,11 +80,7 @@ def run(arguments: argparse.Namespace) -> None:
     _print_table(scores, per_class=bool(dataset.names))
     if arguments.output:
         record = {
-            "data": {
-                "format": format_of(arguments.format, arguments.root),
-                "root": str(arguments.root),
-                "split": arguments.split,
-            },
+            "data": {"format": format, "root": str(arguments.root), "split": arguments.split},
             "settings": segmenter.settings.model_dump(exclude={"queries"}),
             "queries": {query.name: query.phrases for query in vocabulary},
             **asdict(scores),

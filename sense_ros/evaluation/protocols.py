@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from sense_ros.arrays import Mask
 from sense_ros.datasets import VOID, Dataset, Sample
-from sense_ros.errors import SenseError
+from sense_ros.errors import naming
 from sense_ros.evaluation.metrics import ClassScores, PhraseScores, mean, truth_as_label
 from sense_ros.evaluation.worst_frames import WorstFrames
 from sense_ros.inference.result import Result
@@ -85,11 +85,9 @@ class _Runner:
         segmenter, matcher = self._segmenter, self._segmenter.settings.matcher
         given = {matcher: getattr(sample, matcher)} if matcher in ("disparity", "depth") else {}
         inputs = sample.left, sample.right, queries
-        try:
+        with naming(f"frame {name}"):
             for result in segmenter.segment_each(*inputs, **given) if apart else [segmenter.segment(*inputs, **given)]:
                 if result.warnings and not self._warned:
                     log.warning("frame %s: %s", name, "; ".join(result.warnings))
                     self._warned = True
                 yield result
-        except SenseError as error:
-            raise SenseError(f"frame {name}: {error}") from None

@@ -9,7 +9,7 @@ from sense_ros.camera.calibration import Calibration
 from sense_ros.camera.frame import DepthCamera, Frame
 from sense_ros.camera.lenses import rays_of, undistorted
 from sense_ros.camera.optics import Pinhole, same_proportions
-from sense_ros.errors import SenseError
+from sense_ros.errors import SenseError, naming
 from sense_ros.stereo.rectification import rectify_depth
 
 _SATURATED = 65.535  # metres: the largest 16-bit value, after a driver has converted it
@@ -45,15 +45,13 @@ def _measured(depth: Floats) -> Floats:
 
 def _registered(depth: Floats, source: DepthCamera, left: Calibration, size: Size, is_raw: bool) -> Floats:
     camera, pose = source.camera, source.pose
-    try:
+    with naming("the depth's CameraInfo cannot register it"):
         if camera.fault or min(camera.rectified[:2]) <= 0:
             raise SenseError(camera.fault or "its focal length is 0")
         if is_raw:
             depth = rectify_depth(depth, camera := undistorted(camera))
             pose = np.reshape(left.cameras[0].rotation, (3, 3)) @ pose[:3]
         own = replace(camera, raw_size=None).for_raw_image((depth.shape[1], depth.shape[0])).rectified
-    except SenseError as error:
-        raise SenseError(f"the depth's CameraInfo cannot register it: {error}") from None
     known = np.isfinite(depth)
     points = rays_of(own, (depth.shape[1], depth.shape[0]))[known] * depth[known][:, None]
     points = points @ pose[:3, :3].T.astype(np.float32) + pose[:3, 3].astype(np.float32)

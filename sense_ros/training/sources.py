@@ -29,9 +29,10 @@ def open_sources(recipe: Recipe, lexicon: Lexicon) -> list[Dataset]:
 
 
 def _open(source: Source, lexicon: Lexicon) -> Dataset:
+    format = format_of(source.format, source.root)
     # Left to themselves, the published formats open the split that is scored.
-    split = source.split or (None if format_of(source.format, source.root) in ("folder", "kitti") else "train")
-    dataset = open_dataset(source.format, source.root, split)
+    split = source.split or (None if format in ("folder", "kitti") else "train")
+    dataset = open_dataset(format, source.root, split)
     dataset.check()
     if len({digest(frame.image) for frame in dataset.frames}) < 2:
         raise SenseError(f"{source.root} has one picture; training needs two, to validate on one")
